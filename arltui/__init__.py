@@ -1,0 +1,33 @@
+"""A laboratory for Associative Reinforcement Learning. The names here and `arltui.gym` are the public API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from arltui.batch.results import Results, run
+    from arltui.engine.simulation import Simulation
+    from arltui.layout.files import load
+    from arltui.layout.schema import Layout, LayoutError
+
+__version__ = "0.1.0"
+__all__ = ["Layout", "LayoutError", "Results", "Simulation", "load", "run"]
+
+_HOMES = {
+    "Layout": "layout.schema",
+    "LayoutError": "layout.schema",
+    "Results": "batch.results",
+    "Simulation": "engine.simulation",
+    "load": "layout.files",
+    "run": "batch.results",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `--help` and the app's first frame do not wait for Numba."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'arltui' has no attribute {name!r}")
+    return getattr(import_module(f"arltui.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

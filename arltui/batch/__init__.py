@@ -1,0 +1,1 @@
+"""Many runs: executing them, and their tables, statistics, report and figures."""

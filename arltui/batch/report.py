@@ -1,0 +1,203 @@
+"""A batch's summary, for reading in a terminal."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from rich import box
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from arltui.batch.highlights import highlights, label
+from arltui.batch.summary import Condition, Summary
+from arltui.engine.reports import Measures
+from arltui.engine.world import optimum, rewards, world_of
+from arltui.glyphs import ARROWS, number, sparkline
+from arltui.layout.schema import GOAL, START, TRAP, WALL, Variant
+from arltui.layout.settings import ASSOCIATIVE
+from arltui.layout.text import count, printable
+
+_MOST_DRAWN = 12  # agents × groups
+_MOST_ROWS = 32
+_SPARK = 28
+_DECADES = 4
+
+
+def report(summary: Summary, width: int) -> Iterator[RenderableType]:
+    layout = summary.layout
+    facts = f"{len(layout.map[0])} × {len(layout.map)}, {layout.moves} moves, seed {layout.run.seed}"
+    yield Text.assemble(
+        (layout.title or printable(layout.name), "bold"), (f"  {facts}, {count(layout.run.runs, 'run')}", "dim")
+    )
+    if layout.description:
+        yield Text(layout.description, "dim")
+    drawn = len(layout.variants()) * len(layout.groups) <= _MOST_DRAWN
+    if drawn:
+        yield from _portraits(summary, width)
+    if summary.conditions and (layout.run.runs > 1 or layout.has_phases or not drawn):
+        yield from _statistics(summary)
+    if layout.run.track:
+        yield from _associations(summary)
+
+
+def table(
+    title: str, columns: Sequence[str], rows: Sequence[Sequence[object]], left: int = 1
+) -> Iterator[RenderableType]:
+    """A titled table whose first `left` columns are text."""
+    made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), header_style="none")
+    for place, column in enumerate(columns):
+        made.add_column(Text(column, "dim"), justify="left" if place < left else "right", overflow="fold")
+    for row in rows:
+        made.add_row(*(cell if isinstance(cell, Text) else Text(str(cell)) for cell in row))
+    yield from ("", Text(title, "bold"), made)
+
+
+def interval(centre: float | None, ends: Sequence[float] | None) -> str:
+    return number(centre) + (f" [{number(ends[0])}, {number(ends[1])}]" if ends else "")
+
+
+def _portraits(summary: Summary, width: int) -> Iterator[RenderableType]:
+    """The first run of each agent in each group: its final arrows beside its learning curves."""
+    layout = summary.layout
+    peak = max(
+        (np.nanmax([0, *c.curves[0].aaf, *c.curves[0].aaf_am]) for c in summary.conditions.values() if c.curves),
+        default=0,
+    )
+    for variant in layout.variants():
+        for group, phases in layout.groups.items():
+            conditions = [summary.conditions.get((variant.name, group, n + 1), Condition()) for n in range(len(phases))]
+            if conditions[-1].policy is None:
+                continue
+            measures = conditions[-1].measures[0]
+            where = f"  {group}, phase {len(phases)}" if layout.has_phases else ""
+            yield ""
+            yield Text.assemble((variant.name, "bold cyan"), where, "  ", _verdict(measures))
+            arrows = _arrows(summary, variant, group, conditions[-1].policy, width)
+            curves = _curves(conditions, peak, layout.agents[variant.agent].model in ASSOCIATIVE)
+            if max(map(len, arrows.plain.split("\n"))) + _SPARK + 20 > width:
+                yield from (arrows, curves)
+            else:
+                beside = Table.grid(padding=(0, 2))
+                beside.add_row(arrows, curves)
+                yield beside
+    yield ""
+    legend = (
+        f"Run {layout.run.first_run}. Episodes and AAF on log scales; × no route; ? not a best move; · nothing learned."
+    )
+    yield Text(legend, "dim")
+
+
+def _verdict(measures: Measures) -> Text:
+    cost = f"cost {number(measures.cost)} (best {number(measures.optimal_cost)}), "
+    after = f" after {count(measures.episodes, 'episode')}"
+    if measures.diverged:
+        return Text.assemble(cost, ("diverged", "bold red"), after)
+    if measures.settled is not None:
+        since = f" from episode {min(measures.settled + 1, measures.episodes):,} of {measures.episodes:,}"
+        return Text.assemble(cost, ("optimal", "green"), since)
+    return Text.assemble(
+        cost, ("no route to find", "dim") if measures.optimal is None else ("not optimal", "yellow"), after
+    )
+
+
+def _arrows(summary: Summary, variant: Variant, group: str, policy: Any, width: int) -> Text:
+    index = len(summary.layout.groups[group]) - 1
+    world, agent = world_of(summary.layout, group, index), summary.layout.parameters(variant, group, index)
+    if world.height > _MOST_ROWS or 3 * world.width > width:
+        return Text("(too large to draw; see policy.csv)", "dim")
+    best, reward = optimum(world, agent["sigma"], agent["discount"]), rewards(world, agent["sigma"])
+    text = Text(no_wrap=True)
+    for cell, symbol in enumerate(world.symbols):
+        if cell and cell % world.width == 0:
+            text.append("\n")
+        if not world.counted[cell]:
+            text.append(
+                *{WALL: ("███", "bright_black"), GOAL: (" G ", "bold green"), TRAP: (" T ", "bold red")}.get(
+                    symbol, ("   ", "")
+                )
+            )
+            continue
+        move, learned = policy["move"][cell], policy["learned"][cell]
+        wrong = learned and best.has_route and not best.best[cell, move]
+        mark = "?" if wrong else START if symbol == START else "!" if reward[cell] < 0 else " "
+        text.append(mark, {"?": "yellow", "!": "red"}.get(mark, "bold"))
+        text.append(f"{ARROWS[move]} " if learned else "· ", "yellow" if wrong else "")
+    return text
+
+
+def _curves(conditions: list[Condition], peak: float, associative: bool) -> Text:
+    phases = [condition.curves[0] for condition in conditions if len(condition.curves[0].episode)][-_SPARK // 4 :]
+    if not phases:
+        return Text()
+    size = (_SPARK + 1) // len(phases) - 1
+    picks = [each.episode.searchsorted(np.geomspace(1, each.episode[-1], size).round()) for each in phases]
+    costs = [cost for each in phases for cost in each.cost if math.isfinite(cost)] or [0]
+    top = math.log10(peak) if peak else 0
+    names = {"aaf": "AAF EM", "aaf_am": "AAF AM"} if associative else {"aaf": "AAF Q"}
+    lines = []
+    for key, name in (names | {"cost": "cost"}).items():
+        series = [getattr(each, key)[pick] for each, pick in zip(phases, picks, strict=True)]
+        if key == "cost":
+            bars = [
+                sparkline(values, min(conditions[-1].measures[0].optimal_cost, *costs), max(costs)) for values in series
+            ]
+        else:
+            bars = [sparkline(np.log10(np.maximum(values, 1e-300)), top - _DECADES, top) for values in series]
+        lines.append(Text.assemble((f"{name:7}", "dim"), ("│".join(bars), "blue"), f" {number(series[-1][-1])}"))
+    return Text("\n", no_wrap=True).join(lines)
+
+
+def _statistics(summary: Summary) -> Iterator[RenderableType]:
+    keys = ["agent", "group", "phase"] if summary.layout.has_phases else ["agent"]
+    rows = [
+        [
+            *(each[key] for key in keys),
+            f"{number(each['final_cost'])}/{number(each['optimal_cost'])}",
+            interval(each["settled"]["mean"], each["settled"]["ci95"]),
+            number(each["settled"]["median"]),
+            "{never} of {}".format(each["runs"], **each["settled"])
+            if each["settled"]["n"] + each["settled"]["never"]
+            else "no route",
+        ]
+        for each in summary.statistics()
+    ]
+    title = "Settled: the last episode after which the policy was not optimal"
+    yield from table(title, [*keys, "cost/best", "mean [95%]", "median", "never"], rows, len(keys))
+    yield Text("Cost is the median at the end. Mean and median are of the runs that settled.", "dim")
+    rows = [
+        [*(each[key] for key in keys), interval(each["difference"], each["ci95"])]
+        + [number(each[key], 2) for key in ("hedges_g", "t", "p", "p_rank")]
+        for each in (summary.comparisons() if summary.layout.run.runs > 1 else ())
+        if each["u"] is not None
+    ]
+    if rows:
+        title = f"Settled, each group minus {summary.layout.group(None)}"
+        yield from table(title, [*keys, "difference [95%]", "g", "t", "p", "p rank"], rows, len(keys))
+        yield Text("Hedges' g; Welch's t; Mann-Whitney's p, with runs that never settled ranked last.", "dim")
+
+
+def _associations(summary: Summary) -> Iterator[RenderableType]:
+    """The tracked cues' weights, and what compounds of them predict together."""
+    layout = summary.layout
+    for agent in dict.fromkeys(name for name, _, _ in summary.conditions):
+        weights = highlights(summary, agent)
+        columns = {label(weight): [weight] for weight in weights}
+        for compound in dict.fromkeys(c for phase in layout.phases() for c in layout.phase(*phase).cells.values()):
+            cues = (*compound, "+".join(sorted(compound)))
+            for _, response, outcome in weights if len(compound) > 1 and {*compound} <= {*layout.run.track} else ():
+                if outcome:
+                    columns[label((f"sum {' '.join(compound)}", response, outcome))] = [
+                        (c, response, outcome) for c in cues
+                    ]
+        conditions = {key: each for key, each in summary.conditions.items() if key[0] == agent}
+        heads = [f"{group} {phase}" if layout.has_phases else "at the end" for _, group, phase in conditions]
+        rows = [
+            [name, *(f"{round(sum(map(each.weight, parts)), 3) + 0:.3f}" for each in conditions.values())]
+            for name, parts in columns.items()
+        ]
+        if rows:
+            yield from table(
+                f"What {agent} expects of the tracked cues, mean of runs", ["cue, move → outcome", *heads], rows
+            )

@@ -1,0 +1,80 @@
+"""Statistics of `settled`. A run that never settled is given as infinity. What cannot be computed is None."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def _finite(sample: Sequence[float]) -> NDArray[np.float64]:
+    return np.array([value for value in sample if math.isfinite(value)], float)
+
+
+def _interval(centre: float, error: float, degrees: float) -> list[float]:
+    if not error:
+        return [centre, centre]
+    from scipy import special  # slow to load, and a single run has no use for it
+
+    margin = float(special.stdtrit(degrees, 0.975)) * error
+    return [centre - margin, centre + margin]
+
+
+def describe(sample: Sequence[float]) -> dict[str, Any]:
+    """The mean, its 95% t interval and the median of the runs that settled, and how many did not."""
+    values = _finite(sample)
+    size = len(values)
+    mean = float(values.mean()) if size else None
+    deviation = float(values.std(ddof=1)) if size > 1 else None
+    return {
+        "n": size,
+        "never": len(sample) - size,
+        "mean": mean,
+        "sd": deviation,
+        "ci95": None if mean is None or deviation is None else _interval(mean, deviation / math.sqrt(size), size - 1),
+        "median": float(np.median(values)) if size else None,
+    }
+
+
+def compare(sample: Sequence[float], first: Sequence[float]) -> dict[str, Any]:
+    """`sample` minus `first`. Only the rank test counts the runs that never settled, as tied for last."""
+    result: dict[str, Any] = dict.fromkeys(("difference", "ci95", "hedges_g", "t", "df", "p", "u", "p_rank"))
+    a, b = _finite(sample), _finite(first)
+    if len(a) and len(b):
+        result["difference"] = float(a.mean() - b.mean())
+    if len(a) > 1 and len(b) > 1:
+        result |= _welch(a, b)
+    if len(sample) and len(first):
+        result["u"], result["p_rank"] = _rank_test(sample, first)
+    return result
+
+
+def _welch(a: NDArray[np.float64], b: NDArray[np.float64]) -> dict[str, Any]:
+    difference, sizes = float(a.mean() - b.mean()), np.array([len(a), len(b)])
+    variances = np.array([a.var(ddof=1), b.var(ddof=1)])
+    if not variances.any():
+        return {"ci95": [difference, difference]}
+    from scipy import stats
+
+    # ttest_ind warns about a constant sample, which is ordinary here.
+    test = stats.ttest_ind_from_stats(a.mean(), a.std(ddof=1), len(a), b.mean(), b.std(ddof=1), len(b), equal_var=False)
+    errors, pooled_degrees = variances / sizes, sizes.sum() - 2
+    degrees = float(errors.sum() ** 2 / (errors**2 / (sizes - 1)).sum())
+    cohens_d = difference / math.sqrt((variances * (sizes - 1)).sum() / pooled_degrees)
+    return {
+        "ci95": _interval(difference, math.sqrt(errors.sum()), degrees),
+        "hedges_g": float(cohens_d * (1 - 3 / (4 * pooled_degrees - 1))),
+        "t": float(test.statistic),
+        "df": degrees,
+        "p": float(test.pvalue),
+    }
+
+
+def _rank_test(sample: Sequence[float], first: Sequence[float]) -> tuple[float, float]:
+    if len({*sample, *first}) == 1:  # all tied, which leaves the test's variance at 0
+        return len(sample) * len(first) / 2, 1.0
+    from scipy import stats
+
+    test = stats.mannwhitneyu(np.nan_to_num(sample), np.nan_to_num(first))
+    return float(test.statistic), float(test.pvalue)

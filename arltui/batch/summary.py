@@ -1,0 +1,136 @@
+"""What is kept of a batch as its runs stream past, and `summary.json`."""
+
+import json
+import math
+import platform
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+import numba
+import numpy as np
+import scipy
+
+import arltui
+from arltui.batch import statistics
+from arltui.batch.curves import Curves, Weight
+from arltui.batch.job import PhaseResult, job_count
+from arltui.batch.tables import Key
+from arltui.engine.reports import Measures
+from arltui.layout.schema import Layout
+
+
+@dataclass
+class Condition:
+    """The runs of one agent in one phase of one group."""
+
+    measures: list[Measures] = field(default_factory=list)
+    curves: list[Curves] = field(default_factory=list)
+    policy: Any = None
+    weight_sums: dict[Weight, float] = field(default_factory=lambda: defaultdict(float))
+    course_sums: dict[Weight, Any] = field(default_factory=lambda: defaultdict(float))
+
+    def sample(self, measure: str) -> list[float]:
+        """`settled` or `first_optimal` of each run, infinite for never. Empty where there is no route to find."""
+        values = (getattr(each, measure) for each in self.measures if each.optimal is not None)
+        return [math.inf if value is None else value for value in values]
+
+    def median(self, measure: str) -> float:
+        return float(np.median([getattr(each, measure) for each in self.measures]))
+
+    def weight(self, weight: Weight) -> float:
+        return self.weight_sums.get(weight, 0.0) / len(self.measures)
+
+
+class Summary:
+    def __init__(self, layout: Layout, warnings: list[str]) -> None:
+        self.layout, self.warnings = layout, warnings
+        self.conditions: dict[tuple[str, str, int], Condition] = {}  # by agent, group and phase from 1
+        self.diverged: list[Key] = []
+        self.finished = 0
+        self.interactive = False
+
+    @property
+    def complete(self) -> bool:
+        return self.finished == job_count(self.layout)
+
+    def add(self, run: list[PhaseResult], finished: bool = True) -> None:
+        self.finished += finished
+        self.diverged += [phase.key for phase in run if phase.measures.diverged][:1]
+        for phase in run:
+            condition = self.conditions.setdefault((phase.key.agent, phase.key.group, phase.key.phase), Condition())
+            condition.measures.append(phase.measures)
+            if phase.curves:
+                condition.curves.append(phase.curves)
+            if phase.policy is not None:
+                condition.policy = phase.policy
+            for weight, strength in phase.weights.items():
+                condition.weight_sums[weight] += strength
+            for weight, course in phase.courses.items():
+                condition.course_sums[weight] += course
+
+    def statistics(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "agent": agent,
+                "group": group,
+                "phase": phase,
+                "runs": len(condition.measures),
+                "diverged": sum(each.diverged for each in condition.measures),
+                "optimal_cost": condition.measures[0].optimal_cost,
+                "final_cost": condition.median("cost"),
+                "first_optimal": statistics.describe(condition.sample("first_optimal")),
+                "settled": statistics.describe(condition.sample("settled")),
+            }
+            for (agent, group, phase), condition in self.conditions.items()
+        ]
+
+    def comparisons(self) -> list[dict[str, Any]]:
+        """Each group's `settled` against the first group's, for the same agent and phase."""
+        first = self.layout.group(None)
+        return [
+            {"agent": agent, "group": group, "phase": phase, "against": first}
+            | statistics.compare(condition.sample("settled"), self.conditions[agent, first, phase].sample("settled"))
+            for (agent, group, phase), condition in self.conditions.items()
+            if group != first and (agent, first, phase) in self.conditions
+        ]
+
+    def data(self) -> dict[str, Any]:
+        libraries = {module.__name__: module.__version__ for module in (arltui, np, numba, scipy)}
+        data: dict[str, Any] = strict(
+            {
+                "layout": self.layout.name,
+                "title": self.layout.title,
+                "versions": libraries | {"python": platform.python_version()},
+                "seed": self.layout.run.seed,
+                "complete": self.complete,
+                "interactive": self.interactive,
+                "runs_planned": job_count(self.layout),
+                "runs_finished": self.finished,
+                "diverged": [key._asdict() for key in self.diverged],
+                "warnings": self.warnings,
+                "statistics": self.statistics(),
+                "comparisons": self.comparisons(),
+            }
+        )
+        return data
+
+
+def diverged_message(key: Key) -> str:
+    return (
+        f"{key.agent} diverged in run {key.run} of {key.group}, phase {key.phase}: a weight passed 1e12, so that run "
+        "stopped; lower alpha or beta, or share fewer cues"
+    )
+
+
+def strict(data: Any) -> Any:
+    """JSON has no infinity and no NaN; they become null."""
+    if isinstance(data, dict):
+        return {key: strict(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return list(map(strict, data))
+    return None if isinstance(data, float) and not math.isfinite(data) else data
+
+
+def to_json(data: Any) -> str:
+    return json.dumps(data, indent=2, allow_nan=False) + "\n"

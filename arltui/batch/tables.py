@@ -1,0 +1,119 @@
+"""The result tables: their columns, and how they are written as CSV."""
+
+import csv
+import io
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arltui.layout.settings import PARAMETERS
+
+Columns = dict[str, NDArray[Any]]
+
+
+class Key(NamedTuple):
+    """The columns that every table begins with."""
+
+    agent: str
+    group: str
+    run: int
+    phase: int
+
+
+class Kind(NamedTuple):
+    dtype: type
+    write: Callable[[Any], str]
+
+
+def _text(value: str) -> str:
+    field = io.StringIO()
+    csv.writer(field, lineterminator="").writerow(["'" + value if value.startswith(tuple("=+-@")) else value])
+    return field.getvalue() if value else ""
+
+
+TEXT = Kind(object, _text)
+COUNT = Kind(np.int64, str)
+REAL = Kind(float, lambda value: repr(value + 0.0) if value == value else "")
+WHOLE = Kind(float, lambda value: "" if math.isnan(value) else f"{value:.0f}")  # may be infinite or missing
+FLAG = Kind(float, lambda value: "" if math.isnan(value) else "true" if value else "false")  # may be missing
+BOOLEAN = Kind(bool, FLAG.write)
+
+_KEY = {"agent": TEXT, "group": TEXT, "run": COUNT, "phase": COUNT}
+_WEIGHT = {"memory": TEXT, "cue": TEXT, "response": TEXT, "outcome": TEXT, "strength": REAL}
+COLUMNS = {
+    "runs": {
+        **dict.fromkeys(("episodes", "steps", "truncated"), COUNT),
+        "diverged": BOOLEAN,
+        **dict.fromkeys(("optimal_cost", "final_cost", "worst_cost", "first_optimal", "settled"), WHOLE),
+        "model": TEXT,
+        **{name: {bool: FLAG, str: TEXT}.get(type(setting.default), REAL) for name, setting in PARAMETERS.items()},
+    },
+    "episodes": {
+        "episode": COUNT,
+        "steps": COUNT,
+        "ending": TEXT,
+        "reward": REAL,
+        "cost": WHOLE,
+        "optimal": FLAG,
+        "aaf": REAL,
+        "aaf_am": REAL,
+    },
+    "policy": {"row": COUNT, "col": COUNT, "move": TEXT, "value": REAL},
+    "associations": _WEIGHT,
+    "tracked": {"episode": COUNT, **_WEIGHT},
+}
+
+
+class Rows(NamedTuple):
+    """One phase's part of a table."""
+
+    table: str
+    key: Key
+    columns: Columns
+
+    @property
+    def size(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    def csv(self) -> bytes:
+        start = ",".join(kind.write(value) for kind, value in zip(_KEY.values(), self.key, strict=True)) + ","
+        fields = [_fields(self.columns[name], kind) for name, kind in COLUMNS[self.table].items()]
+        lines = f"\n{start}".join(map(",".join, zip(*fields, strict=True)))
+        return f"{start}{lines}\n".encode() if lines else b""
+
+
+def rows(table: str, key: Key, size: int, values: Mapping[str, Any]) -> Rows:
+    """Rows from columns or constants. A column that is left out, or None, is missing."""
+    columns = {}
+    for name, kind in COLUMNS[table].items():
+        value = values.get(name, "" if kind is TEXT else None)
+        columns[name] = np.full(size, math.nan if value is None else value, kind.dtype)
+    return Rows(table, key, columns)
+
+
+def header(table: str) -> bytes:
+    return (",".join([*_KEY, *COLUMNS[table]]) + "\n").encode()
+
+
+def stacked(table: str, parts: Sequence[Rows]) -> Columns:
+    sizes = [part.size for part in parts]
+    return {
+        name: np.array([getattr(part.key, name) for part in parts], kind.dtype).repeat(sizes)
+        for name, kind in _KEY.items()
+    } | {
+        name: np.concatenate([np.zeros(0, kind.dtype), *(part.columns[name] for part in parts)])
+        for name, kind in COLUMNS[table].items()
+    }
+
+
+def _fields(column: NDArray[Any], kind: Kind) -> list[str]:
+    """Formatting is what a table costs, so each distinct value is formatted once."""
+    if kind is TEXT or len(column) == 1:
+        values = column.tolist()
+        return list(map({value: kind.write(value) for value in set(values)}.__getitem__, values))
+    distinct, places = np.unique(column, return_inverse=True)
+    fields: list[str] = np.array(list(map(kind.write, distinct.tolist())), object)[places].tolist()
+    return fields

@@ -1,0 +1,148 @@
+"""The `arltui` command. Each mode imports only what it needs, since start-up is mostly imports."""
+
+import importlib.util
+import io
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterable
+from typing import Any
+
+from arltui import flags as command_line
+from arltui.extras import missing_extra
+from arltui.glyphs import to_ascii
+from arltui.layout.schema import Layout, LayoutError
+from arltui.layout.text import count, printable
+
+
+def main(arguments: list[str] | None = None) -> int:
+    flags = command_line.parse(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+        flags.ascii |= not sys.stdout.encoding.lower().startswith("utf")
+    try:
+        status = (_list if flags.list else _check if flags.check else _headless if flags.headless else _app)(flags)
+        sys.stdout.flush()
+        return status
+    except LayoutError as error:
+        return _refuse(error)
+    except KeyboardInterrupt:
+        return 130
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would fail again as it exits
+        if not isinstance(error, BrokenPipeError):
+            where = error.filename or flags.out or "the output"
+            print(printable(f"error: cannot write to {where}: {error.strerror}"), file=sys.stderr)
+        return 1
+
+
+def _refuse(error: LayoutError) -> int:
+    print(*(f"error: {line}" for line in str(error).splitlines()), sep="\n", file=sys.stderr)
+    return 2
+
+
+def _folded(layout: Layout, flags: Namespace) -> Layout:
+    from arltui.layout.options import with_options
+
+    given = {key: getattr(flags, key) for key in ("episodes", "runs", "run", "seed", "tables", "every")}
+    return with_options(layout, agents=flags.agent, groups=flags.group, changes=flags.set, sweeps=flags.sweep, **given)
+
+
+def _print(flags: Namespace, renderables: Iterable[Any]) -> None:
+    from rich.console import Console
+
+    console = Console(highlight=False)
+    with console.capture() as capture:
+        for renderable in renderables:
+            console.print(renderable)
+    text = "".join(line.rstrip(" ") + "\n" for line in capture.get().splitlines())
+    sys.stdout.write(to_ascii(text) if flags.ascii else text)
+
+
+def _list(flags: Namespace) -> int:
+    from rich.table import Table
+    from rich.text import Text
+
+    from arltui.layout.files import bundled, load
+
+    table = Table.grid(padding=(0, 2))
+    table.add_column(no_wrap=True)
+    for name, path in bundled().items():
+        table.add_row(Text(name, "bold cyan"), Text(load(path).description))
+    _print(flags, [table])
+    return 0
+
+
+def _check(flags: Namespace) -> int:
+    from arltui.engine import advice
+    from arltui.layout.files import load
+
+    status = 0
+    for source in flags.layouts:
+        try:
+            layout = _folded(load(source), flags)
+            advice.require_runnable(layout)
+        except LayoutError as error:
+            status = _refuse(error)
+            continue
+        for message in (*layout.notes, *advice.warnings(layout)):
+            print(printable(f"warning: {source}: {message}"), file=sys.stderr)
+        sizes = (len(layout.variants()), "agent"), (len(layout.groups), "group"), (len(list(layout.phases())), "phase")
+        print(
+            printable(f"{source}: ok, {len(layout.map[0])} x {len(layout.map)}"), *(count(*n) for n in sizes), sep=", "
+        )
+    return status
+
+
+def _headless(flags: Namespace) -> int:
+    import shutil
+
+    from arltui.layout.files import load
+
+    for wanted, module, extra in ((flags.plot, "matplotlib", "plot"), (flags.scheduler, "distributed", "cluster")):
+        if wanted and not importlib.util.find_spec(module):
+            raise LayoutError(missing_extra(extra))
+    if flags.reproduce:
+        from arltui.batch import reproduce
+
+        layouts = [_folded(layout, flags) for layout in reproduce.experiments()]
+    else:
+        layouts, errors = [], []
+        for source in flags.layouts or ["welcome"]:
+            try:
+                layouts.append(_folded(load(source), flags))
+            except LayoutError as error:
+                errors += str(error).splitlines()
+        if errors:
+            raise LayoutError(*errors)
+
+    from arltui.batch.headless import Batch
+    from arltui.batch.report import report
+    from arltui.batch.summary import strict, to_json
+
+    batch = Batch(flags.jobs, flags.scheduler, flags.out, flags.force, flags.plot, flags.reproduce, flags.ascii)
+    summaries = batch.run(layouts)
+    if flags.reproduce:
+        if len(summaries) == len(layouts) and summaries[-1].complete:
+            found = reproduce.assess(summaries)
+            sys.stdout.write(to_json(strict(found))) if flags.json else _print(flags, reproduce.report(found))
+    elif flags.json:
+        sys.stdout.write(to_json([each.data() for each in summaries] if len(layouts) > 1 else summaries[0].data()))
+    else:
+        width = shutil.get_terminal_size().columns
+        _print(flags, [part for each in summaries for part in ("", *report(each, width))][1:])
+    return 128 + batch.signal if batch.signal else batch.status
+
+
+def _app(flags: Namespace) -> int:
+    from arltui.layout.files import load
+
+    saved = load(flags.layouts[0] if flags.layouts else "welcome")
+    group, flags.group = saved.group(flags.group[0] if flags.group else None), []
+    layout = _folded(saved, flags)
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise LayoutError("the app needs a terminal (over SSH, try ssh -t); to run without one, add --headless")
+
+    from arltui.tui.app import launch
+
+    return launch(layout, group, as_saved=layout == saved, ascii_only=flags.ascii)

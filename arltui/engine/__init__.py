@@ -1,0 +1,1 @@
+"""What happens: the world, memory, the learning rules and the measures."""

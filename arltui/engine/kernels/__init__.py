@@ -1,0 +1,1 @@
+"""The compiled part of the engine. Python reaches it through `loop.advance`."""

@@ -1,0 +1,21 @@
+"""What to tell a user whose optional dependency is missing."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+
+
+def missing_extra(extra: str) -> str:
+    """The command that installs an extra from wherever this copy came from, since the project is on no index."""
+    from importlib import metadata
+
+    source = f"{Path(__file__).resolve().parents[1]}[{extra}]"
+    for distribution in metadata.distributions(name="arltui"):
+        origin = json.loads(distribution.read_text("direct_url.json") or "{}")
+        if "url" in origin and not origin.get("dir_info", {}).get("editable"):
+            source = f"arltui[{extra}] @ {'git+' * ('vcs_info' in origin)}{origin['url']}"
+    editable = ["-e"] * (" @ " not in source)
+    return (
+        f"this needs the {extra} extra; run: {shlex.join([sys.executable, '-m', 'pip', 'install', *editable, source])}"
+    )

@@ -1,0 +1,104 @@
+"""The command line's flags."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import arltui
+from arltui.layout.settings import JOBS, MAX_AGENTS, RUN, TABLE, TABLES, Setting
+
+USAGE = """arltui [LAYOUT] [options]                 the app
+       arltui --headless [LAYOUT ...] [options]  batch runs
+       arltui --headless --reproduce             the thesis, published beside measured
+       arltui --list | --check LAYOUT ... | --version | --help"""
+BATCH_ONLY = ("reproduce", "runs", "jobs", "scheduler", "out", "force", "tables", "every", "plot", "json")
+NOT_WITH_REPRODUCE = ("agent", "group", "run", "episodes", "set", "sweep")
+
+
+def _typed(setting: Setting) -> Callable[[str], Any]:
+    def parse(text: str) -> Any:
+        try:
+            return setting.parse(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return parse
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    key, _, value = text.rpartition("=")
+    if not key:
+        raise argparse.ArgumentTypeError(f"must be KEY=VALUE or AGENT.KEY=VALUE, such as alpha=0.5, not {text!r}")
+    return key, value
+
+
+def _sweep(text: str) -> tuple[str, list[str]]:
+    key, values = _assignment(text)
+    if values.count(",") >= MAX_AGENTS:
+        raise argparse.ArgumentTypeError(f"has more than {MAX_AGENTS:,} values, the limit")
+    return key, values.split(",")
+
+
+def _tables(text: str) -> tuple[str, ...]:
+    return tuple(_typed(TABLE)(name.removesuffix(".csv")) for name in text.split(","))
+
+
+def _parser() -> argparse.ArgumentParser:
+    about = "A terminal laboratory for Associative Reinforcement Learning."
+    parser = argparse.ArgumentParser("arltui", USAGE, about, allow_abbrev=False)
+    add = parser.add_argument
+    add("layouts", nargs="*", metavar="LAYOUT", help="a TOML layout, a text map or a bundled name (default: welcome)")
+    add("--ascii", action="store_true", help="draw with ASCII characters only")
+    add("--version", action="version", version=f"arltui {arltui.__version__}")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--headless", action="store_true", help="run without the app, and print what was learned")
+    add("--list", action="store_true", help="list the bundled layouts")
+    add("--check", action="store_true", help="report errors and warnings, and run nothing")
+
+    add = parser.add_argument_group("what to run (the first four may be repeated)").add_argument
+    many: dict[str, Any] = {"action": "append", "default": []}
+    add("--agent", metavar="NAME", help="only this agent: the file's, else a ready-made one", **many)
+    add("--group", metavar="NAME", help="only this group", **many)
+    add("--set", type=_assignment, metavar="[AGENT.]KEY=VALUE", help="a parameter, or slip, moves, max_steps", **many)
+    add("--sweep", type=_sweep, metavar="[AGENT.]KEY=V1,V2", help="one agent for each combination", **many)
+    add("--episodes", type=_typed(RUN["episodes"]), metavar="N", help="episodes in every phase but those of 0")
+    add("--seed", type=_typed(RUN["seed"]), metavar="N", help="the seed of every random stream")
+    add("--run", type=_typed(RUN["first_run"]), metavar="N", help="only run N; in the app, replay it")
+
+    add = parser.add_argument_group("with --headless").add_argument
+    add("--reproduce", action="store_true", help="run the thesis's experiments (default: 100 runs each)")
+    add("--runs", type=_typed(RUN["runs"]), metavar="N", help="runs of each agent in each group")
+    add("--jobs", type=_typed(JOBS), metavar="N", help="runs at a time (default: every core)")
+    add("--scheduler", metavar="ADDRESS", help="run on a Dask cluster (needs the cluster extra)")
+    add("--out", type=Path, metavar="DIR", help="write results to DIR/<layout's name>/")
+    add("--force", action="store_true", help="replace earlier results")
+    add("--tables", type=_tables, metavar="A,B", help=f"which to write, of {', '.join(TABLES)}")
+    add("--every", type=_typed(RUN["every"]), metavar="N", help="keep every Nth episode, and the last")
+    add("--plot", action="store_true", help="also write figures (needs --out and the plot extra)")
+    add("--json", action="store_true", help="print the summary as JSON")
+    return parser
+
+
+def parse(arguments: list[str] | None) -> argparse.Namespace:
+    parser = _parser()
+    flags = parser.parse_intermixed_args(arguments)
+
+    def given(*names: str) -> str:
+        return next((f"--{name}" for name in names if getattr(flags, name) != parser.get_default(name)), "")
+
+    mistakes = {
+        f"{given(*BATCH_ONLY)} needs --headless": given(*BATCH_ONLY) and not (flags.headless or flags.check),
+        "the app opens one layout; to run several, add --headless": len(flags.layouts) > 1
+        and not given("headless", "check"),
+        "--check needs a layout": flags.check and not flags.layouts,
+        "--plot needs --out, the folder to write to": flags.plot and not flags.out,
+        "--run is one run and --runs is how many; give one of them": flags.run and flags.runs,
+        "--jobs is for this machine and --scheduler for a cluster; give one of them": flags.jobs and flags.scheduler,
+        f"--reproduce runs the thesis's own experiments; leave out {given(*NOT_WITH_REPRODUCE) or 'the layout'}": (
+            flags.reproduce and (flags.layouts or given(*NOT_WITH_REPRODUCE))
+        ),
+    }
+    for message in filter(mistakes.__getitem__, mistakes):
+        parser.error(message)
+    return flags

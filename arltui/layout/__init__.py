@@ -1,0 +1,1 @@
+"""What a user describes: the schema, reading and writing it, and edits."""

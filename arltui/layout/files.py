@@ -1,0 +1,99 @@
+"""Finding, opening and saving layout files."""
+
+import errno
+import os
+import re
+import shutil
+import tomllib
+from pathlib import Path
+
+from arltui.layout.maps import read_map
+from arltui.layout.reader import read
+from arltui.layout.schema import Layout, LayoutError
+from arltui.layout.settings import MAX_FILE_BYTES, MAX_NESTING
+from arltui.layout.text import nearest
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+BUNDLED = _PACKAGE / "layouts" if (_PACKAGE / "layouts").is_dir() else _PACKAGE.parent / "layouts"  # wheel, checkout
+# tomllib takes quadratic time over a dotted key, so a long one is refused before it gets there.
+_DEEP_KEY = re.compile(rf"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){{{MAX_NESTING}}}""")
+
+
+def bundled() -> dict[str, Path]:
+    """The layouts that ship with the program: welcome, then by name with numbers in order."""
+    paths = sorted(BUNDLED.glob("*.toml"), key=lambda p: re.sub(r"\d+", lambda n: n[0].zfill(3), p.stem))
+    return {path.stem: path for path in sorted(paths, key=lambda path: path.stem != "welcome")}
+
+
+def locate(source: str) -> Path:
+    """The file that a path or a bundled layout's name means. A file of that name comes first."""
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+    if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for an unreadable folder)
+        return path
+    return bundled().get(source.lower().removesuffix(".toml"), path)
+
+
+def load(source: str | os.PathLike[str]) -> Layout:
+    """Open a TOML layout or a text map by its path, or a bundled layout by its name. Raises LayoutError."""
+    source = os.fspath(source)
+    try:
+        with locate(source).open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+        if len(content) <= MAX_FILE_BYTES:
+            return loads(content.decode("utf-8-sig"), source)
+        problem = f"is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB"
+    except FileNotFoundError:
+        problem = f"is neither a file nor a bundled layout; {nearest(source, bundled())}"
+    except OSError as error:
+        problem = f"cannot be read: {error.strerror}"
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        problem = f"is not UTF-8 text (line {line}); save it again as UTF-8"
+    raise LayoutError(problem, source=source)
+
+
+def loads(text: str, source: str = "") -> Layout:
+    text = re.sub(r"\r\n?", "\n", text)
+    if "=" not in text and not source.lower().endswith(".toml"):
+        return read_map(text, source)
+    try:
+        if _DEEP_KEY.search(text):
+            raise RecursionError
+        data = tomllib.loads(text)
+    except RecursionError:
+        raise LayoutError(f"is nested deeper than the limit of {MAX_NESTING}", source=source) from None
+    except ValueError as error:
+        raise LayoutError(f"is not valid TOML: {error}{_toml_hint(text, str(error))}", source=source) from None
+    return read(data, source)
+
+
+def _toml_hint(text: str, error: str) -> str:
+    if "=" not in text:
+        return "; if it is a plain text map, end its name in .txt"
+    found = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(found[1]) - 1].strip() if found else ""
+    if re.search("[“”‘’]", line):
+        return '; use straight quotes (") in place of curly ones'
+    if re.search("[\xa0\u200b\ufeff]", line):
+        return "; that line holds an invisible character, such as a no-break space; type it again"
+    if re.match(r"\d+\s*,\s*\d+\s*=", line):
+        return '; put a cell\'s key in quotes: "1,3" = [...]'
+    return f": {line[:60]}" if line else ""
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Replace a file with all of `text`, or leave it as it was."""
+    path = Path(os.path.realpath(path))
+    if path.exists() and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, "The file is read-only")
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("w", encoding="utf-8", newline="\n") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, partial)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,87 @@
+"""Users' text: what may be a name, and how to show any of it safely."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+MAX_NAME = 64
+# Control characters, line separators, lone surrogates, and invisible marks that hide or reorder text.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Text that cannot act on a terminal."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def quote(value: object) -> str:
+    """Any TOML value, briefly, for a message."""
+    if isinstance(value, str):
+        return f'"{printable(value[:MAX_NAME])}{"..." * (len(value) > MAX_NAME)}"'
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, list | dict):
+        return "a table" if isinstance(value, dict) else "a list" if value else "an empty list"
+    return "a huge number" if isinstance(value, int) and abs(value) > 10**30 else str(value)
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    """Advice for a word that is not among the known ones."""
+    names = list(known)
+    if close := difflib.get_close_matches(word[:MAX_NAME], names, n=1):
+        return f"did you mean {quote(close[0])}?"
+    return f"choose from {', '.join(names[:24])}{', ...' * (len(names) > 24)}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def prose(value: object) -> str:
+    """A title or a description, as one paragraph."""
+    if not isinstance(value, str):
+        raise ValueError(f"must be text in quotes, not {quote(value)}")
+    text = " ".join(value.split())
+    if _CONTROL.search(text):
+        raise ValueError(f"{quote(text)} holds a control character; remove it")
+    return text
+
+
+def name(value: object) -> str:
+    """A name, in the one spelling that the same word has however it was typed."""
+    if not isinstance(value, str):
+        raise ValueError(f"a name must be text in quotes, not {quote(value)}")
+    if _CONTROL.search(value):
+        raise ValueError(f"the name {quote(value)} holds a control character; remove it")
+    text = unicodedata.normalize("NFC", " ".join(value.split()))
+    if not 0 < len(text) <= MAX_NAME:
+        raise ValueError(f"a name has 1 to {MAX_NAME} characters, not {len(text):,}")
+    return text
+
+
+def member_name(value: object) -> str:
+    """The name of a stimulus in a compound, where "@" may stand."""
+    text = name(value)
+    if "+" in text:
+        raise ValueError(f'the name {quote(text)} holds "+", which joins names; choose another')
+    return text
+
+
+def stimulus_name(value: object) -> str:
+    text = member_name(value)
+    if text == "@":
+        raise ValueError('"@" stands for a cell\'s own stimulus; name one of those like "r2c0"')
+    return text
+
+
+def cue_name(value: object) -> str:
+    """A stimulus, or several joined by "+": a configural cue or a state of Q."""
+    return "+".join(sorted(map(stimulus_name, value.split("+")))) if isinstance(value, str) else name(value)
+
+
+def agent_name(value: object) -> str:
+    text = name(value)
+    if "." in text:
+        raise ValueError(f'the name {quote(text)} holds ".", which --set puts between agent and key; choose another')
+    return text

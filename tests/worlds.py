@@ -1,0 +1,82 @@
+"""Layouts for tests: small fixed ones, and strategies for random ones."""
+
+from hypothesis import strategies as st
+
+from arltui.engine.world import world_of
+from arltui.layout.reader import read
+from arltui.layout.settings import MODELS, PARAMETERS
+
+NAMES = ["A", "B", "X", "food", "crumb", "shock"]
+VALUES = {
+    "alpha": [0.05, 0.2, 0.3],
+    "beta": [0.3, 0.7],
+    "discount": [0.0, 0.5, 0.9],
+    "explore": [0.3, 0.8, 1.0],
+    "sigma": [0.2, 1.0],
+    "ties": ["random", "first"],
+    "learning": [True] * 9 + [False],
+    "threshold": [0.0, 0.5, 0.85],
+    "outcome_value": ["element", "compound"],
+}
+
+
+def make(rows, agent=None, **sections):
+    """A layout from rows separated by spaces. `agent` is the table of its one agent, named a."""
+    return read({"map": "\n".join(rows.split()), **({"agents": {"a": agent}} if agent else {}), **sections})
+
+
+def open_grid(size):
+    return " ".join(["S" + "." * (size - 1), *["." * size] * (size - 2), "." * (size - 1) + "G"])
+
+
+def weights(simulation, memory="em"):
+    return {(a.cue, a.response, a.outcome): a.strength for a in simulation.associations() if a.memory == memory}
+
+
+def path(layout, simulation):
+    """The cells that the policy visits from the start, up to an ending or a loop."""
+    from tests.oracle import OFFSETS
+
+    moves = {(cell.row, cell.col): cell.move for cell in simulation.policy()}
+    cells = [next((r, row.index("S")) for r, row in enumerate(layout.map) if "S" in row)]
+    while cells[-1] in moves and len(cells) <= len(moves):
+        down, right = OFFSETS[moves[cells[-1]]]
+        cells.append((cells[-1][0] + down, cells[-1][1] + right))
+    return cells
+
+
+@st.composite
+def agents(draw, models=MODELS):
+    model = draw(st.sampled_from(models))
+    keys = [key for key, setting in PARAMETERS.items() if model in setting.models]
+    return {"model": model} | {key: draw(st.sampled_from(VALUES.get(key, [False, True]))) for key in keys}
+
+
+@st.composite
+def _layouts(draw, agent, **sections):
+    height, width = draw(st.integers(1, 4)), draw(st.integers(2, 4))
+    symbols = draw(st.lists(st.sampled_from(".......#TG"), min_size=height * width, max_size=height * width))
+    start, goal = draw(st.permutations(range(height * width)))[:2]
+    symbols[start], symbols[goal] = "S", "G"
+    compound = st.lists(st.sampled_from(["@", "@", *NAMES]), min_size=1, max_size=3)
+    keys = [f"{n // width},{n % width}" for n, symbol in enumerate(symbols) if symbol != "#"]
+    stimulus = st.fixed_dictionaries(
+        {"modality": st.sampled_from(["taste", 2]), "strength": st.sampled_from([1, 1.25, 3])}
+    )
+    drives = draw(st.dictionaries(st.sampled_from(NAMES), st.sampled_from([-1, -0.25, 0, 0.01]), max_size=2))
+    return make(
+        " ".join("".join(symbols[row * width : (row + 1) * width]) for row in range(height)),
+        draw(agent),
+        moves=draw(st.sampled_from([4, 8])),
+        slip=draw(st.sampled_from([0, 0, 0.25])),
+        stimuli=draw(st.dictionaries(st.sampled_from(NAMES), stimulus)),
+        cells=draw(st.dictionaries(st.sampled_from([*keys, "."]), compound, min_size=1)),
+        drives={"food": 1} | drives,
+        **sections,
+    )
+
+
+def layouts(agent=None, **sections):
+    """Runnable layouts with shared stimuli, and one agent with any options."""
+    drawn = _layouts(agents() if agent is None else agent, **sections)
+    return drawn.filter(lambda layout: not world_of(layout, "main", 0).fault)
