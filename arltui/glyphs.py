@@ -10,7 +10,7 @@ BARS = "▁▂▃▄▅▆▇█"
 NO_ROUTE = "×"  # an infinite cost, in a sparkline
 
 _DIAGONALS = {"↘ ": "v>", "↙ ": "<v", "↖ ": "<^", "↗ ": "^>"}
-_ASCII = {
+_ASCII: dict[int, int | str] = {
     **dict.fromkeys(range(0x2500, 0x2580), "+"),  # box drawing
     **dict.fromkeys(range(0x2580, 0x25A0), "#"),  # blocks
     **str.maketrans(ARROWS + AGENTS + BARS, ">\\v/<\\^/" + "@&%$*=o0" + "_.,-=+*#"),

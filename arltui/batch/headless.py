@@ -40,7 +40,7 @@ class Batch:
         self._check(layouts)
         with contextlib.ExitStack() as stack:
             folders = [
-                self.out and stack.enter_context(Folder(self.out / layout.name, layout.run.tables, self.force))
+                stack.enter_context(Folder(self.out / layout.name, layout.run.tables, self.force)) if self.out else None
                 for layout in layouts
             ]
             summaries = [Summary(layout, [*layout.notes, *advice.warnings(layout)]) for layout in layouts]

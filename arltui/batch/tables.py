@@ -87,7 +87,7 @@ class Rows(NamedTuple):
 
 def rows(table: str, key: Key, size: int, values: Mapping[str, Any]) -> Rows:
     """Rows from columns or constants. A column that is left out, or None, is missing."""
-    columns = {}
+    columns: Columns = {}
     for name, kind in COLUMNS[table].items():
         value = values.get(name, "" if kind is TEXT else None)
         columns[name] = np.full(size, math.nan if value is None else value, kind.dtype)

@@ -93,6 +93,7 @@ class Learner:
             heads=memory.heads,
             links=memory.links,
             sums=np.zeros(size),
+            scores=np.full(len(MOVES), np.nan),
             cues=table(state.CUE, size, first=ends - holding, end=ends, stale=1),
             holders=seen.owners[held][np.argsort(members["name"][held], kind="stable")].astype(np.uint32),
             stale=np.arange(size + 1, dtype=np.uint32),

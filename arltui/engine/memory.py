@@ -61,7 +61,7 @@ class Memory:
                 found.append(link)
                 link = following[link]
         chosen = np.array(found, np.intp)
-        return chosen[links["weight"][chosen] != 0]
+        return chosen.compress(links["weight"][chosen] != 0)
 
     def describe(self, links: NDArray[Any]) -> dict[str, NDArray[Any]]:
         """The memory, cue, response and outcome of each link."""

@@ -83,7 +83,7 @@ class Simulation:
         world, policy = self._learner.world, self._learner.policy()
         return [
             PolicyCell(*world.cell(cell), MOVES[policy["move"][cell]], float(policy["value"][cell]))
-            for cell in np.flatnonzero(world.counted)
+            for cell in np.flatnonzero(world.counted).tolist()
         ]
 
     def associations(self) -> list[Association]:

@@ -38,7 +38,7 @@ RUN = _record(
     # The world.
     start="i8", stride="i8", moves="i8", slip="f8", max_steps="i8",
     # The latest step, and the one before it in this episode.
-    origin="i8", response="i8", carried_out="i8", cell="i8", explored="?", ending="i8", step_reward="f8",
+    origin="i8", response="i8", carried_out="i8", cell="u4", explored="?", ending="i8", step_reward="f8",
     before="i8", response_before="i8", reward_before="f8",
     change_em="f8", change_am="f8", updated_em="i8", updated_am="i8",
     # This episode.
@@ -48,7 +48,7 @@ RUN = _record(
     # This phase.
     episodes="i8", steps="i8", truncated="i8", first_optimal="i8", last_wrong="i8", worst_cost="f8", diverged="?",
     # How much of each buffer is used, and what is to be kept.
-    links="i8", stale="i8", recorded="i8", tracked="i8", changes="i8", updates="i8",
+    links="i8", stale="u4", recorded="i8", tracked="i8", changes="i8", updates="i8",
     link_room="i8", every="i8", explain="?",
 )  # fmt: skip
 
@@ -66,6 +66,7 @@ class State(NamedTuple):
     heads: Any  # the first link of each chain, by cue and response
     links: Any  # LINK
     sums: Any  # scratch, by outcome; all zero between uses
+    scores: Any  # scratch, by response; NaN for a move that this world lacks
     # Measures.
     cues: Any  # CUE
     holders: Any

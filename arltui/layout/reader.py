@@ -106,9 +106,9 @@ class Reader(Problems):
     def map(self, path: str, value: object) -> Map:
         rows = self.take(path, map_rows, value) or ()
         widths = Counter(map(len, rows))
-        for number, row in enumerate(rows):
-            if len(row) != (usual := widths.most_common(1)[0][0]):
-                self.add(f"{path}, row {number}", f"has {text.count(len(row), 'cell')}; give every row {usual}")
+        for number, line in enumerate(rows):
+            if len(line) != (usual := widths.most_common(1)[0][0]):
+                self.add(f"{path}, row {number}", f"has {text.count(len(line), 'cell')}; give every row {usual}")
         for row, col in find(rows, START)[1:]:
             self.add(f"{path}, row {row}, column {col}", "is a second start; keep one S")
         for symbol in dict.fromkeys("".join(rows)):

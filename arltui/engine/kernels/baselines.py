@@ -11,7 +11,7 @@ from arltui.engine.state import LOST, NOTHING, State
 @kernel
 def q_learning(s: State, here: int, response: int, there: int, reward: float, ended: bool) -> None:
     """`q`, whose one cue is the whole compound, and `linear-q`, whose cues are its stimuli."""
-    ahead = 0.0 if ended else best_score(s, there)
+    ahead = 0.0 if ended else best_score(s, there, False)
     update(s, here, response, NOTHING, reward + s.agent.discount * ahead, 1.0)
 
 

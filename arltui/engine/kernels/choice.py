@@ -5,50 +5,58 @@ import math
 from numpy.random import Generator
 
 from arltui.engine.jit import kernel
-from arltui.engine.kernels.weights import strongest
+from arltui.engine.kernels.weights import strongest, strongest_alone
 from arltui.engine.state import FIRST, State
 
 
 @kernel
-def best_responses(s: State, cell: int, combine: bool) -> tuple[float, int, int, int]:
-    """The best score, the first response that has it, how many have it, and those as bits."""
-    top, first, count, tied = -math.inf, 0, 0, 0
-    for i in range(s.run.moves):
-        response = i * s.run.stride
-        score = strongest(s, cell, response, combine)
-        if score > top:
-            top, first, count, tied = score, response, 0, 0
-        if score == top:
-            count, tied = count + 1, tied | 1 << response
-    return top, first, count, tied
+def best_score(s: State, cell: int, combine: bool) -> float:
+    """The best score of any response. Each response's is left in `s.scores`."""
+    first, top = s.cells[cell].first, -math.inf
+    if s.cells[cell].cues_end - first == 1 and s.run.moves == 8:  # the usual case, in a loop that can be unrolled
+        cue = s.members[first].name
+        for response in range(8):
+            s.scores[response] = score = strongest_alone(s, cue, response, combine)
+            top = score if score > top else top
+    else:
+        for response in range(0, 8, s.run.stride):
+            s.scores[response] = score = strongest(s, cell, response, combine)
+            top = score if score > top else top
+    return top
 
 
 @kernel
-def best_score(s: State, cell: int) -> float:
-    """The most that any response is expected to bring, by EM or Q alone."""
-    return best_responses(s, cell, False)[0]
+def best_responses(s: State, cell: int) -> tuple[float, int, int]:
+    """The best score, the first response that has it, and how many have it."""
+    top, first, count = best_score(s, cell, s.agent.combine_memories != 0), 0, 0
+    for response in range(7, -1, -1):
+        first = response if s.scores[response] == top else first
+        count += s.scores[response] == top
+    return top, first, count
 
 
 @kernel
-def random_move(rng: Generator, moves: int) -> int:
-    return int(rng.random() * moves) * (2 if moves == 4 else 1)
+def uniform_move(draw: float, moves: int) -> int:
+    """The move for a draw from [0, 1)."""
+    return int(draw * 8) & (7 if moves == 8 else 6)
 
 
 @kernel
 def choose(s: State, rng: Generator, cell: int) -> tuple[int, bool]:
     """A response, and whether it was exploration."""
-    if rng.random() < s.agent.explore:
-        return random_move(rng, s.run.moves), True
-    _, response, count, tied = best_responses(s, cell, s.agent.combine_memories != 0)
+    draw = rng.random()
+    if draw < s.agent.explore:  # where the draw fell within that range is as good as a second draw
+        return uniform_move(draw / s.agent.explore, s.run.moves), True
+    top, response, count = best_responses(s, cell)
     if count > 1 and s.agent.ties != FIRST:
         skip = int(rng.random() * count)
         while skip:
             response += 1
-            skip -= tied >> response & 1
+            skip -= s.scores[response] == top
     return response, False
 
 
 @kernel
 def carry_out(rng: Generator, response: int, moves: int, slip: float) -> int:
     """The move that happens."""
-    return random_move(rng, moves) if slip > 0 and rng.random() < slip else response
+    return uniform_move(rng.random(), moves) if slip > 0 and rng.random() < slip else response

@@ -12,7 +12,7 @@ def lookahead(s: State, here: int, response: int, there: int, ended: bool) -> No
     has_outcomes = entered.compound != s.cells[here].compound
     if has_outcomes:
         ahead_am = 0.0 if ended else agent.discount * max(0.0, strongest(s, there, AM, False))
-        ahead_em = 0.0 if ended else agent.discount * max(0.0, best_score(s, there))
+        ahead_em = 0.0 if ended else agent.discount * max(0.0, best_score(s, there, False))
         for i in range(entered.first, entered.stimuli_end):
             outcome = s.members[i]
             value = entered.reward if agent.outcome_value == COMPOUND else outcome.value

@@ -48,8 +48,9 @@ def step(s: State, rng: Generator, forced: int) -> None:
 
     here = run.cell
     response, run.explored = choose(s, rng, here) if forced == LOST else (forced, False)
-    run.carried_out = carry_out(rng, response, run.moves, run.slip)
-    there = s.targets[here, run.carried_out]
+    response &= 7  # no change, but it tells the compiler that this index is never negative
+    run.carried_out = move = carry_out(rng, response, run.moves, run.slip)
+    there = s.targets[here, move]
     reward = s.cells[there].reward if there != here else 0.0
     run.origin, run.response, run.cell, run.step_reward = here, response, there, reward
     run.steps += 1
@@ -72,5 +73,5 @@ def step(s: State, rng: Generator, forced: int) -> None:
         sarsa(s, rng, here, response, there, reward, ended)
     else:
         q_learning(s, here, response, there, reward, ended)
-    run.aaf += run.change_em / max(run.updated_em, 1)
-    run.aaf_am += run.change_am / max(run.updated_am, 1)
+    run.aaf += run.change_em / run.updated_em if run.updated_em > 1 else run.change_em
+    run.aaf_am += run.change_am / run.updated_am if run.updated_am > 1 else run.change_am

@@ -20,7 +20,7 @@ def rescore(s: State) -> None:
             policy = s.policy[cell]
             if policy.scored != run.scoring:
                 policy.scored = run.scoring
-                policy.value, move, count, _ = best_responses(s, cell, s.agent.combine_memories != 0)
+                policy.value, move, count = best_responses(s, cell)
                 policy.learned = policy.value != 0 or count < run.moves
                 if move != policy.move:
                     was_best = policy.move != LOST and policy.best >> policy.move & 1 == 1

@@ -1,7 +1,5 @@
 """Reading and changing sparse memory. `response` is a move for EM and Q, or AM."""
 
-import math
-
 from arltui.engine.jit import kernel
 from arltui.engine.state import AM, NOTHING, State
 
@@ -67,26 +65,37 @@ def gather(s: State, cell: int, response: int, combine: bool) -> None:
 
 
 @kernel
+def stronger(best: float, expected: float) -> float:
+    """The larger of two expectations, where 0 is no expectation at all."""
+    return expected if (best == 0) | ((expected > best) & (expected != 0)) else best
+
+
+@kernel
+def strongest_alone(s: State, cue: int, response: int, combine: bool) -> float:
+    """`strongest` for a lone cue, which needs no summing."""
+    link = s.heads[cue, response]
+    best = expectation(s, link, combine)
+    while s.links[link].next:
+        link = s.links[link].next
+        best = stronger(best, expectation(s, link, combine))
+    return best
+
+
+@kernel
 def strongest(s: State, cell: int, response: int, combine: bool) -> float:
     """The largest non-zero expectation of any outcome, or 0 if there is none."""
     first, end = s.cells[cell].first, s.cells[cell].cues_end
-    best = -math.inf
-    if end - first == 1:  # a lone cue needs no summing
-        link = s.heads[s.members[first].name, response]
+    if end - first == 1:
+        return strongest_alone(s, s.members[first].name, response, combine)
+    gather(s, cell, response, combine)
+    best = 0.0
+    for i in range(first, end):
+        link = s.heads[s.members[i].name, response]
         while link:
-            expected = expectation(s, link, combine)
-            best = max(best, expected if expected != 0 else -math.inf)
+            best = stronger(best, s.sums[s.links[link].outcome])
+            s.sums[s.links[link].outcome] = 0.0
             link = s.links[link].next
-    else:
-        gather(s, cell, response, combine)
-        for i in range(first, end):
-            link = s.heads[s.members[i].name, response]
-            while link:
-                expected = s.sums[s.links[link].outcome]
-                s.sums[s.links[link].outcome] = 0.0
-                best = max(best, expected if expected != 0 else -math.inf)
-                link = s.links[link].next
-    return best if best > -math.inf else 0.0
+    return best
 
 
 @kernel
@@ -97,15 +106,15 @@ def update(s: State, cell: int, response: int, outcome: int, target: float, beta
     run = s.run
     predicted = total(s, cell, response, outcome)
     error = target - predicted
-    alpha = s.agent.alpha * abs(error) if s.agent.pearce_hall else s.agent.alpha
+    surprise = abs(error) * error if s.agent.pearce_hall else error
     for i in range(s.cells[cell].first, s.cells[cell].cues_end):
         cue = s.members[i]
         if cue.name != outcome:
             if not cue.link:
                 cue.link = connect(s, cue.name, response, outcome)
-            change = alpha * cue.alpha_share * beta * error
-            s.links[cue.link].weight += change
-            if abs(s.links[cue.link].weight) > DIVERGED:
+            change = s.agent.alpha * cue.alpha_share * beta * surprise
+            s.links[cue.link].weight = weight = s.links[cue.link].weight + change
+            if abs(weight) > DIVERGED:
                 run.diverged = True
             note_change(s, cue.name, response, change)
             if run.explain:
