@@ -13,6 +13,7 @@ _DIAGONALS = {"↘ ": "v>", "↙ ": "<v", "↖ ": "<^", "↗ ": "^>"}
 _ASCII: dict[int, int | str] = {
     **dict.fromkeys(range(0x2500, 0x2580), "+"),  # box drawing
     **dict.fromkeys(range(0x2580, 0x25A0), "#"),  # blocks
+    **dict.fromkeys(range(0x2800, 0x2900), "*"),  # Braille
     **str.maketrans(ARROWS + AGENTS + BARS, ">\\v/<\\^/" + "@&%$*=o0" + "_.,-=+*#"),
     **str.maketrans("─━│┃┊┤▌▐░▒·•×›…▶▮▯✓⏎▔▏▕▊▎", "--||:|[].:.*x>~>|.+<-||||"),
 }

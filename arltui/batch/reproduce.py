@@ -134,7 +134,11 @@ def _claims(found: dict[str, Any], summaries: dict[str, Summary]) -> Iterator[tu
     )
     p = statistics.compare(arl, q)["p_rank"]
     evidence = f"medians {number(_quantiles(arl)[1])} and {number(_quantiles(q)[1])}, p = {number(p, 2)}"
-    yield "Lookahead CM is optimal before Q on 10 × 10", p < SIGNIFICANT and _quantiles(arl)[1] < _quantiles(q)[1], evidence
+    yield (
+        "Lookahead CM is optimal before Q on 10 × 10",
+        p < SIGNIFICANT and _quantiles(arl)[1] < _quantiles(q)[1],
+        evidence,
+    )
 
     for row in found["generalization"]:
         test, which = row["comparison"], row["layout"][-1]
@@ -193,5 +197,8 @@ def report(found: dict[str, Any]) -> Iterator[RenderableType]:
     yield from table(title, ["agent", "runs at that cost", "start value, run 1"], rows)
     verdicts = {True: Text("holds", "green"), False: Text("FAILS", "bold red")}
     yield from table(
-        "Claims", ["", "claim", "evidence"], [[verdicts[c["holds"]], c["claim"], c["evidence"]] for c in found["claims"]], 3
+        "Claims",
+        ["", "claim", "evidence"],
+        [[verdicts[c["holds"]], c["claim"], c["evidence"]] for c in found["claims"]],
+        3,
     )

@@ -15,7 +15,7 @@ COMPILING = "compiling the engine for this machine; this happens once and takes 
 
 
 class _OnCompile(event.Listener):
-    def __init__(self, announce: Callable[[str], None]) -> None:
+    def __init__(self, announce: Callable[[str], object]) -> None:
         self.announce = announce
 
     def on_start(self, happening: Any) -> None:
@@ -26,7 +26,7 @@ class _OnCompile(event.Listener):
         pass
 
 
-def warm_up(announce: Callable[[str], None] = lambda _: None) -> None:
+def warm_up(announce: Callable[[str], object] = lambda _: None) -> None:
     if advance.signatures:
         return
     layout = Layout(("SG",))

@@ -1,0 +1,111 @@
+"""Agents, their parameters, and the settings of the run."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from arltui.layout import text
+from arltui.layout.edits import Editor
+from arltui.layout.schema import READY_MADE, LayoutError
+from arltui.layout.settings import MODELS, PARAMETERS, RUN, spell
+from arltui.tui.actions.registry import Section
+from arltui.tui.dialogs.form import Form, field
+from arltui.tui.dialogs.lists import Choice, Menu
+from arltui.tui.panes.parameters import Entry, ParametersPane
+from arltui.tui.state.snapshot import MAX_SHOWN
+
+if TYPE_CHECKING:
+    from arltui.tui.app import Arltui
+
+action = Section("Agents")
+
+
+async def _choose(app: Arltui, title: str, names: Sequence[str]) -> str | None:
+    key = await app.ask(Menu(title, [Choice(name, key=str(number)) for number, name in enumerate(names, 1)]))
+    return names[int(key) - 1] if key else None
+
+
+async def _change(app: Arltui, entry: Entry) -> None:
+    bench, (name, value, setting) = app.bench, entry
+    agent = bench.variant.agent
+
+    def apply(new: Any) -> None:
+        def change(editor: Editor) -> None:
+            if name == "model":
+                editor.set_model(agent, new)
+            elif name in PARAMETERS:
+                editor.set_parameter(agent, name, new)
+            else:
+                editor.set_setting(name, new)
+
+        whose = f" of {agent}" * (name in bench.parameters)
+        bench.edit(f"{name}{whose} set to {spell(new)}" if setting else f"{name} changed", change)
+
+    def accept(typed: str) -> None:
+        if name == "track":
+            apply(tuple(field(name, text.cue_name, cue) for cue in typed.split(",") if cue.strip()))
+        else:
+            apply(field(name, setting.parse if setting else text.prose, typed))
+
+    if name == "model":
+        if model := await _choose(app, f"Model of {agent}", MODELS):
+            apply(model)
+    elif isinstance(value, bool):
+        apply(not value)
+    elif setting and setting.choices:
+        apply(next(choice for choice in setting.choices if choice != value))
+    else:
+        about = f"{entry.meaning}: {setting.allowed}." if setting else f"{entry.meaning}."
+        await app.ask(Form(f"Change {name}", {name: spell(value)}, accept, about))
+
+
+@action("enter c", "Change the parameter", "parameters")
+async def change_parameter(app: Arltui) -> None:
+    await _change(app, app.query_pane(ParametersPane).chosen)
+
+
+@action("L", "Learning on or off")
+def learning(app: Arltui) -> None:
+    bench, on = app.bench, not app.bench.parameters["learning"]
+    agents = [bench.variant.agent] if bench.only_selected else list(bench.layout.agents)
+    label = f"Learning {'on' if on else 'off'} for {', '.join(agents)}"
+
+    def change(editor: Editor) -> None:
+        for agent in agents:
+            editor.set_parameter(agent, "learning", on)
+
+    bench.edit(label, change)
+
+
+@action("#", "Change the seed, and reset")
+async def seed(app: Arltui) -> None:
+    await _change(app, Entry("seed", app.bench.layout.run.seed, RUN["seed"]))
+
+
+@action("A", "Add an agent")
+async def add_agent(app: Arltui) -> None:
+    bench = app.bench
+    if len(bench.variants) == MAX_SHOWN:
+        raise LayoutError(f"the app shows at most {MAX_SHOWN} agents; X removes one")
+    kinds = {f"a copy of {bench.variant.agent}": bench.layout.agents[bench.variant.agent], **READY_MADE}
+    if not (kind := await _choose(app, "Add an agent", [name for name in kinds if name != "idq"])):
+        return
+    stem = kind if kind in READY_MADE else bench.variant.agent
+    free = next(
+        name for n in itertools.count(1) if (name := f"{stem}-{n}" if n > 1 else stem) not in bench.layout.agents
+    )
+
+    def accept(typed: str) -> None:
+        name = field("name", text.agent_name, typed)
+        bench.edit(f"{name} added", lambda editor: editor.add_agent(name, kinds[kind]))
+        bench.select_agent(-1)
+
+    await app.ask(Form("Name the agent", {"name": free}, accept))
+
+
+@action("X", "Remove the selected agent")
+def remove_agent(app: Arltui) -> None:
+    name = app.bench.variant.agent
+    app.bench.edit(f"{name} removed", lambda editor: editor.remove_agent(name))

@@ -1,0 +1,176 @@
+"""New, open, save, export and quit. None of them loses an edit without asking."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from arltui.layout.files import bundled, load
+from arltui.layout.schema import GOAL, OPEN, START, Layout, LayoutError, painted
+from arltui.layout.text import printable
+from arltui.layout.writer import checked
+from arltui.tui.actions.registry import Section
+from arltui.tui.actions.world import size
+from arltui.tui.dialogs.form import Form
+from arltui.tui.dialogs.lists import Checklist, Choice, Menu, Picker, matching
+from arltui.tui.state.document import Document
+
+if TYPE_CHECKING:
+    from arltui.tui.app import Arltui
+    from arltui.tui.state.lab import Lab
+
+action = Section("Files")
+
+_SUFFIXES = (".toml", ".txt", ".map")
+
+
+async def _may_discard(app: Arltui) -> bool:
+    if not app.bench.document.unsaved:
+        return True
+    choices = [Choice("Save them", key="s"), Choice("Discard them", key="d"), Choice("Cancel", key="c")]
+    answer = await app.ask(Menu("Unsaved edits", choices, "This layout has edits that are not saved."))
+    if answer == "s":
+        await save(app)
+    return answer == "d" or not app.bench.document.unsaved
+
+
+async def _may_replace(app: Arltui, why: str) -> bool:
+    return (
+        await app.ask(Menu("Replace it?", [Choice("No, leave it", key="n"), Choice("Yes, replace it", key="y")], why))
+        == "y"
+    )
+
+
+def _path(typed: str) -> Path:
+    if not typed.strip() or printable(typed) != typed:
+        raise ValueError("Type a name, without control characters.")
+    return Path(os.path.expanduser(typed.strip())).absolute()
+
+
+@action("ctrl+n", "New grid")
+async def new(app: Arltui) -> None:
+    if await _may_discard(app) and (chosen := await app.ask(Form("New grid", {"width": "7", "height": "5"}, size))):
+        width, height = chosen
+        rows = painted((OPEN * width,) * height, {(height - 1, width - 1): GOAL, (0, 0): START})
+        app.bench.open(Document(Layout(rows, agents=load(bundled()["welcome"]).agents)))
+        app.bench.say("A new grid. w draws walls, g moves the goal, a adds a stimulus.")
+
+
+def _files(typed: str) -> list[Choice]:
+    """What is in the folder typed so far."""
+    folder = typed[: typed.rfind("/") + 1]
+    with contextlib.suppress(OSError, ValueError), os.scandir(_path(folder or ".")) as entries:
+        names = [each.name + "/" * each.is_dir() for each in entries if not each.name.startswith(".")]
+        names = sorted((n for n in names if n.lower().endswith((*_SUFFIXES, "/"))), key=lambda n: (n.endswith("/"), n))
+        return [Choice(folder + name) for name in names]
+    return []
+
+
+@action("ctrl+o", "Open a layout or a text map")
+async def open_layout(app: Arltui) -> None:
+    bench, ours = app.bench, [Choice(name, load(path).description) for name, path in bundled().items()]
+
+    def offer(typed: str) -> list[Choice]:
+        files = _files(typed)
+        found = matching(
+            [*(f for f in files if f.name[-1] != "/"), *ours, *(f for f in files if f.name[-1] == "/")], typed
+        )
+        return [Choice(typed), *found] if os.path.isfile(typed) and Choice(typed) not in found else found
+
+    if not await _may_discard(app):
+        return
+    layout = await app.ask(Picker("Open", "type a name or a path", offer, lambda typed: load(printable(typed.strip()))))
+    if layout is None:
+        return
+    learned = [
+        each for each in bench.variants if (seen := bench.snapshot.agents.get(each.name)) and len(seen.memory.learned())
+    ]
+    keep: list[str] | None = []
+    if learned:
+        about = "Tick each agent that should bring its memory along. The others start afresh."
+        keep = await app.ask(Checklist("Keep memory?", [each.name for each in learned], about))
+    if keep is None:
+        return
+    document, old = Document.opened(layout), bench.layout.agents
+    if guests := {v.agent: old[v.agent] for v in learned if v.name in keep and v.agent not in layout.agents}:
+        document.edit(
+            checked(replace(layout, agents={**guests, **layout.agents})), f"{', '.join(guests)} brought along"
+        )
+    bench.open(document, keep)
+    bench.say(" ".join([*layout.notes, f"Memory kept: {', '.join(keep)}." * bool(keep)]).strip())
+
+
+@action("ctrl+s", "Save")
+async def save(app: Arltui) -> None:
+    path = app.bench.document.path
+    await (_save_to(app, path) if path else save_as(app))
+
+
+@action("S", "Save as")
+async def save_as(app: Arltui) -> None:
+    document = app.bench.document
+    stem = Path(document.layout.name).stem
+    typed = str(document.path or f"{'my-' * (stem in bundled())}{stem}.toml")
+    if path := await app.ask(Form("Save as", {"file": typed}, _path, f"In {Path.cwd()}")):
+        await _save_to(app, path if path.suffix.lower() == ".toml" else Path(f"{path}.toml"))
+
+
+async def _save_to(app: Arltui, path: Path) -> None:
+    document = app.bench.document
+    try:
+        if not (loss := document.loss(path)) or await _may_replace(app, f"{path.name} {loss}."):
+            document.save(path)
+            app.bench.say(f"Saved {path}.")
+    except OSError as error:
+        raise LayoutError(
+            f"Not saved: {error.strerror}. The edits are still here; S saves elsewhere. ({path})"
+        ) from None
+
+
+@action("E", "Export the results so far")
+async def export(app: Arltui) -> None:
+    if not app.bench.snapshot.agents:
+        raise LayoutError("there are no results yet")
+    from arltui.batch.folder import holds_results  # it needs Numba, which is loaded by now
+
+    about = "The tables of a headless run, for this group and run."
+    path = await app.ask(Form("Export results", {"folder": f"results/{app.bench.layout.name}"}, _path, about))
+    if path and (not (force := holds_results(path)) or await _may_replace(app, f"{path} holds results already.")):
+
+        def command(lab: Lab) -> str:
+            summary = lab.export(path, force)
+            mark = ", marked interactive" if summary.interactive else "" if summary.complete else ", marked incomplete"
+            return f"Exported{mark}: {path}"
+
+        app.bench.runner.send(command)
+
+
+@action("q ctrl+q ctrl+c", "Quit")
+async def leave(app: Arltui) -> None:
+    if await _may_discard(app):
+        app.finish()
+
+
+async def offer_recovery(app: Arltui) -> None:
+    for file, document, written in app.recovery.leftovers():
+        name = document.layout.title or document.layout.name
+        about = f"Edits to {name} were left unsaved at {time.strftime('%H:%M on %d %b %Y', time.localtime(written))}."
+        choices = [
+            Choice("Restore them", key="r"),
+            Choice("Discard them", key="d"),
+            Choice("Ask me next time", key="l"),
+        ]
+        answer = await app.ask(Menu("Unsaved edits", choices, about))
+        if answer == "r":
+            app.bench.open(document)
+            app.bench.say("Your edits are back. ctrl+s saves them.")
+            with contextlib.suppress(OSError):
+                app.recovery.keep(document)
+                app.recovery.forget(file)
+        if answer != "d":
+            return
+        app.recovery.forget(file)

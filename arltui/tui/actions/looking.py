@@ -1,0 +1,123 @@
+"""Choosing what is on screen."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from arltui.tui.actions.registry import ACTIONS, Action, Section
+from arltui.tui.dialogs.help import Help
+from arltui.tui.dialogs.lists import Choice, Picker, matching
+from arltui.tui.state.workbench import PANES, VIEWS
+
+if TYPE_CHECKING:
+    from arltui.tui.app import Arltui
+
+action = Section("Look")
+
+MOVES = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
+MOVES |= dict(zip("kjhl", MOVES.values(), strict=True))
+MOVES |= {"pageup": (-10, 0), "pagedown": (10, 0), "home": (0, -10), "end": (0, 10)}
+_VIEWS = {
+    "policy": "each cell's best move, over its value",
+    "stimuli": "what each cell holds besides its own stimulus",
+    "reward": "what each cell is worth to this agent",
+    "visits": "how often this agent has entered each cell in this phase",
+    "optimal": "the best policy, which the agents are measured against",
+}
+
+
+@action("m", "Next view: " + ", ".join(VIEWS[:3]) + " …")
+def next_view(app: Arltui) -> None:
+    bench = app.bench
+    bench.view = VIEWS[(VIEWS.index(bench.view) + 1) % len(VIEWS)]
+    bench.say(f"{bench.view.capitalize()}: {_VIEWS[bench.view]}.")
+
+
+@action("b", "Agents side by side, or one grid")
+def beside(app: Arltui) -> None:
+    app.bench.beside ^= True
+
+
+@action(".", "Hide or show the policy")
+def hide_policy(app: Arltui) -> None:
+    app.bench.policy_hidden ^= True
+
+
+@action("]", "Next agent")
+def next_agent(app: Arltui) -> None:
+    app.bench.select_agent(app.bench.agent + 1)
+
+
+@action("[", "Previous agent")
+def previous_agent(app: Arltui) -> None:
+    app.bench.select_agent(app.bench.agent - 1)
+
+
+@action("tab", "Next pane")
+def next_pane(app: Arltui, by: int = 1) -> None:
+    shown = [name for name in PANES if name not in app.bench.hidden]
+    app.bench.go_to_pane(shown[(shown.index(app.bench.pane) + by) % len(shown)])
+
+
+@action("shift+tab", "Previous pane")
+def previous_pane(app: Arltui) -> None:
+    next_pane(app, -1)
+
+
+def go_to(pane: str, app: Arltui) -> None:
+    app.bench.go_to_pane(pane)
+
+
+for _number, _pane in enumerate(PANES, 1):
+    action(str(_number), f"Go to the {_pane.replace('step', 'last step')} pane")(partial(go_to, _pane))
+
+
+@action("z", "Zoom the pane, or back")
+def zoom(app: Arltui) -> None:
+    app.bench.zoomed ^= True
+
+
+@action("H", "Hide the pane; its digit brings it back")
+def hide_pane(app: Arltui) -> None:
+    bench, pane = app.bench, app.bench.pane
+    if len(bench.hidden) < len(PANES) - 1:
+        bench.hidden.add(pane)
+        bench.go_to_pane(next(name for name in PANES if name not in bench.hidden))
+        bench.say(f"{PANES.index(pane) + 1} brings it back.")
+
+
+@action("escape", "Back to the grid")
+def back(app: Arltui) -> None:
+    bench = app.bench
+    if not (bench.steering or bench.anchor):
+        bench.zoomed = False
+        bench.go_to_pane("grid")
+    bench.steering, bench.anchor = False, None
+
+
+@action(": ctrl+p", "Command palette")
+async def palette(app: Arltui) -> None:
+    actions = {each.label: each for each in ACTIONS}
+
+    def accept(label: str) -> Action:
+        if label not in actions:
+            raise ValueError("No command has those words.")
+        return actions[label]
+
+    choices = [Choice(each.label, key=each.shown_key) for each in ACTIONS]
+    if chosen := await app.ask(Picker("Commands", "type to search", partial(matching, choices), accept)):
+        app.perform(chosen.handler)
+
+
+@action("? f1", "Help")
+async def show_help(app: Arltui) -> None:
+    sections = {"Run": [], "Edit the world": [("h j k l", "Move, as the arrows do; page keys go by 10")]}
+    for each in ACTIONS:
+        if not each.keys[:1] or each.keys[0] not in "23456":
+            key, label = ("1-6", "Go to a pane") if each.keys == ("1",) else (each.shown_key or ":", each.label)
+            sections.setdefault(each.section, []).append(
+                (key, label + f" (pane {PANES.index(each.pane) + 1})" if each.pane else label)
+            )
+    sections["Run"].append(("y u b n", "While steering, the diagonals"))
+    await app.ask(Help(sections))

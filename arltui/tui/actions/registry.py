@@ -1,0 +1,44 @@
+"""Each action is declared once, with its keys; the help, the palette and the keyboard all read this list."""
+
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+if TYPE_CHECKING:
+    from arltui.tui.app import Arltui
+
+Handler = Callable[["Arltui"], Awaitable[None] | None]
+H = TypeVar("H", bound=Handler)
+
+
+class Action(NamedTuple):
+    section: str
+    keys: tuple[str, ...]  # a character, or Textual's name for a key; the first is the one shown
+    label: str
+    handler: Handler
+    pane: str | None  # the only pane in which the keys work
+
+    @property
+    def shown_key(self) -> str:
+        return self.keys[0].replace("escape", "esc") if self.keys else ""
+
+
+ACTIONS: list[Action] = []
+
+
+class Section(NamedTuple):
+    """A decorator for the actions under one heading. One that asks a question is a coroutine."""
+
+    name: str
+
+    def __call__(self, keys: str, label: str, pane: str | None = None) -> Callable[[H], H]:
+        def register(handler: H) -> H:
+            ACTIONS.append(Action(self.name, tuple(keys.split()), label, handler, pane))
+            return handler
+
+        return register
+
+
+def bound(key: str, pane: str) -> Action | None:
+    """A pane's own action comes before a general one."""
+    found = [action for action in ACTIONS if key in action.keys and action.pane in (pane, None)]
+    return min(found, key=lambda action: action.pane is None, default=None)

@@ -1,0 +1,98 @@
+"""The list of stimuli, and drives."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from arltui.layout import text
+from arltui.layout.edits import Editor
+from arltui.layout.schema import LayoutError, Stimulus
+from arltui.layout.settings import STRENGTH, drive_weight, typed_number, valence
+from arltui.tui.actions.registry import Section
+from arltui.tui.dialogs.form import Form, field
+from arltui.tui.panes.drives import DrivesPane, stimulus_names
+
+if TYPE_CHECKING:
+    from arltui.tui.app import Arltui
+
+action = Section("Stimuli and drives")
+
+_ABOUT = "Modality may be empty. Drive is appetitive, aversive, a number or empty."
+
+
+def _chosen(app: Arltui) -> str:
+    if name := app.query_pane(DrivesPane).chosen:
+        return name
+    raise LayoutError("there is no stimulus yet; a adds one")
+
+
+async def _define(app: Arltui, old: str | None) -> None:
+    bench = app.bench
+
+    def accept(name: str, modality: str, strength: str, drive: str) -> None:
+        name = field("name", text.stimulus_name, name)
+        if name != old and any(name in stimulus_names(bench.layout.phase(*each)) for each in bench.layout.phases()):
+            raise ValueError(f"name: there is a stimulus named {text.quote(name)} already")
+        kind = (
+            int(modality)
+            if modality.strip().isdecimal()
+            else field("modality", text.name, modality)
+            if modality.strip()
+            else None
+        )
+        stimulus = Stimulus(kind, field("strength", STRENGTH.parse, strength))
+        weight = (
+            None
+            if drive.strip().lower() in ("", "neutral", "none")
+            else field("drive", drive_weight, typed_number(drive))
+        )
+
+        def change(editor: Editor) -> None:
+            if old and name != old:
+                editor.rename_stimulus(old, name)
+            if not old or stimulus != bench.world.stimulus(old):
+                editor.define(name, stimulus)
+            editor.set_drive(name, weight)
+
+        bench.edit(f"{name} {'changed' if old else 'defined'}", change)
+        app.query_pane(DrivesPane).choose(name)
+
+    modality, strength = bench.world.stimulus(old or "")
+    fields = {
+        "name": old or "",
+        "modality": "" if modality is None else str(modality),
+        "strength": str(strength),
+        "drive": str(valence(bench.shown.drives[old])) if old and old in bench.shown.drives else "",
+    }
+    await app.ask(Form("Change a stimulus" if old else "Define a stimulus", fields, accept, _ABOUT))
+
+
+@action("a", "Define a stimulus", "drives")
+async def define(app: Arltui) -> None:
+    await _define(app, None)
+
+
+@action("enter c", "Change the stimulus", "drives")
+async def change_stimulus(app: Arltui) -> None:
+    await _define(app, _chosen(app))
+
+
+@action("d", "Drive: aversive, appetitive or none", "drives")
+def cycle_drive(app: Arltui) -> None:
+    bench, name = app.bench, _chosen(app)
+    before = bench.shown.drives.get(name)
+    weight = -1.0 if before is None else 1.0 if before < 0 else None
+
+    def change(editor: Editor) -> None:
+        editor.set_drive(name, weight)
+        if name not in stimulus_names(editor.shown):  # or it would leave the list
+            editor.define(name, Stimulus())
+
+    bench.edit(f"{name} is {'no drive' if weight is None else valence(weight)}", change)
+    app.query_pane(DrivesPane).choose(name)
+
+
+@action("x delete backspace", "Delete the stimulus everywhere", "drives")
+def delete(app: Arltui) -> None:
+    name = _chosen(app)
+    app.bench.edit(f"{name} deleted", lambda editor: editor.rename_stimulus(name, None))

@@ -1,0 +1,219 @@
+"""The app: it takes keys and the engine's news, and keeps the screen and the recovery file up to date."""
+
+import asyncio
+import contextlib
+import os
+import signal
+import time
+from collections.abc import Awaitable, Sequence
+from typing import TypeVar
+
+from rich.segment import Segment
+from textual import events
+from textual.app import App
+from textual.color import Color
+from textual.filter import LineFilter, NoColor
+from textual.message import Message
+
+from arltui.glyphs import to_ascii
+from arltui.layout.schema import Layout, LayoutError
+from arltui.tui.actions import files, looking, running
+from arltui.tui.actions.registry import Handler, bound
+from arltui.tui.dialogs.dialog import Dialog
+from arltui.tui.palette import THEME
+from arltui.tui.panes.canvas import Pane
+from arltui.tui.panes.step import StepPane
+from arltui.tui.screen import Main
+from arltui.tui.state.document import Document, Recovery
+from arltui.tui.state.runner import News
+from arltui.tui.state.workbench import Workbench
+
+T = TypeVar("T")
+P = TypeVar("P", bound=Pane)
+_FRAME_SECONDS = 1 / 20
+_BYTES_PER_SECOND = 70_000  # while running; a frame that costs more delays the next
+_DRAWING_SHARE = 0.25  # of the time, at most, so that keys find the app free
+
+
+class AsciiOnly(LineFilter):
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [Segment(to_ascii(text), style) for text, style, _ in segments]
+
+
+class Arltui(App[None]):
+    CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False  # Textual's draws an emoji and blinks; ours is in actions/looking.py
+    ALLOW_SELECT = False
+
+    class Heard(Message):
+        def __init__(self, news: News) -> None:
+            super().__init__()
+            self.news = news
+
+    def __init__(self, document: Document, group: str | None = None, ascii_only: bool = False) -> None:
+        super().__init__()
+        self.bench = Workbench(document, document.layout.group(group), lambda news: self.post_message(self.Heard(news)))
+        self.recovery, self._kept = Recovery(), (document.layout, document.saved)
+        self.typed = asyncio.Queue[events.Event]()
+        self._ascii_only, self._own_filters = ascii_only, [AsciiOnly()] * ascii_only + [NoColor()] * self.no_color
+        self._finished = False
+        self.animation_level = "none"
+        self.register_theme(THEME)
+        self.theme = THEME.name
+
+    def get_default_screen(self) -> Main:
+        self.main = Main(self.bench)
+        if self._ascii_only:
+            self.query_pane(StepPane).symbols = ("lambda", "sum")
+        return self.main
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *self._own_filters]
+
+    def query_pane(self, kind: type[P]) -> P:
+        return next(pane for pane in self.main.panes.values() if isinstance(pane, kind))
+
+    def on_mount(self) -> None:
+        if not self.is_headless and os.name == "posix":
+            for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(number, self._terminated, number)
+        self.call_after_refresh(self._begin)
+
+    def _begin(self) -> None:
+        """After the first frame, which must not wait for Numba."""
+        self.bench.runner.start()
+        self.perform(files.offer_recovery)
+        self.run_worker(self._take_keys())
+
+    # Keys.
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self.typed.put_nowait(event)
+        else:
+            await super().on_event(event)
+
+    async def _take_keys(self) -> None:
+        """One at a time. A slow link delivers keys in bursts, and each must reach the dialog that the last opened."""
+        await self._settle()
+        while True:
+            event = await self.typed.get()
+            if self.screen is not self.main:
+                await super().on_event(event)
+                await self._settle()
+            elif isinstance(event, events.Key) and self._press(event):
+                await self._settle()
+            self.typed.task_done()
+
+    async def _settle(self) -> None:
+        """Wait until the screen on top has its focus and no messages left, or half a second has gone."""
+        calm, deadline = 0, time.monotonic() + 0.5
+        while calm < 3 and (time.monotonic() < deadline or not self.screen.is_mounted):
+            await asyncio.sleep(0.002)
+            screen = self.screen
+            nodes = () if screen is self.main else (self, screen, *screen.query("*"))
+            ready = screen is self.main or (screen.is_mounted and screen.focused is not None)
+            calm = calm + 1 if ready and not any(node.message_queue_size for node in nodes) else 0
+
+    def _press(self, event: events.Key) -> bool:
+        """Act on a key on the main screen, and say whether that may open a dialog."""
+        bench = self.bench
+        key = event.character if event.is_printable and event.character and event.character != " " else event.key
+        bench.say("")
+        if bench.steering and key in running.STEERING:
+            running.steer(bench, running.STEERING[key])
+        elif key in looking.MOVES:
+            self.main.pane().move(*looking.MOVES[key])
+            if bench.pane == "grid":
+                self.main.redraw(("grid", "compound"))
+                return False
+        elif action := bound(key, bench.pane):
+            return self.perform(action.handler)
+        self._show()
+        return False
+
+    async def action_quit(self) -> None:
+        """Textual's own ctrl+q, which in a dialog would leave without asking."""
+
+    def action_help_quit(self) -> None:
+        """Textual's own ctrl+c, which reaches here only from a dialog."""
+        if isinstance(self.screen, Dialog):
+            self.screen.action_cancel()
+
+    # Actions.
+
+    def perform(self, handler: Handler) -> bool:
+        async def finish(rest: Awaitable[None]) -> None:
+            try:
+                await rest
+            except LayoutError as error:
+                self._refuse(error)
+            self._show()
+
+        try:
+            if rest := handler(self):
+                self.run_worker(finish(rest))
+                return True
+        except LayoutError as error:
+            self._refuse(error)
+        self._show()
+        return False
+
+    async def ask(self, dialog: Dialog[T]) -> T | None:
+        return await self.push_screen_wait(dialog)
+
+    def _refuse(self, error: LayoutError) -> None:
+        problem = error.problems[0]
+        self.bench.say(problem[0].upper() + problem[1:] + "." * problem[-1].isalnum(), failed=True)
+
+    def on_pane_touched(self) -> None:
+        self._show()
+
+    def _show(self) -> None:
+        document = self.bench.document
+        if not self._finished and (self._kept[0] is not document.layout or self._kept[1] is not document.saved):
+            self._kept = document.layout, document.saved
+            try:
+                self.recovery.keep(document)
+            except OSError as error:
+                self.bench.say(f"{self.bench.message} No recovery copy can be kept ({error.strerror}): save often.")
+        self.main.redraw()
+
+    # The engine.
+
+    def on_arltui_heard(self, heard: Heard) -> None:
+        bench, news = self.bench, heard.news
+        if news.crash:
+            raise news.crash
+        if news.message or (bench.message.startswith("Compiling") and news.snapshot):
+            bench.say(news.message[:1].upper() + news.message[1:], news.failed)
+        bench.snapshot = news.snapshot or bench.snapshot
+        began = time.monotonic()
+        cost = self.main.redraw() if self.screen is self.main else 0
+        drawing = (time.monotonic() - began) / _DRAWING_SHARE
+        bench.runner.next_frame = began + max(_FRAME_SECONDS, cost / _BYTES_PER_SECOND, drawing)
+
+    # Leaving.
+
+    def finish(self) -> None:
+        """Leave with the user's word that nothing is to be kept."""
+        self._finished = True
+        self.recovery.forget()
+        self.exit()
+
+    def _terminated(self, number: int) -> None:
+        with contextlib.suppress(OSError):
+            self.recovery.keep(self.bench.document)  # again, in case another launch has discarded it
+        if number == signal.SIGHUP:
+            os._exit(128 + number)  # there is no terminal left to restore, and trying can hang
+        self.exit(return_code=128 + number)
+
+    def on_unmount(self) -> None:
+        self.bench.runner.close()
+
+
+def launch(layout: Layout, group: str, as_saved: bool, ascii_only: bool) -> int:
+    """A layout that flags have changed is saved under a new name, so that its file loses nothing."""
+    app = Arltui(Document.opened(layout) if as_saved else Document(layout), group, ascii_only)
+    app.run()
+    return app.return_code or 0

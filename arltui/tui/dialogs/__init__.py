@@ -1,0 +1,1 @@
+"""The three kinds of question that the app asks, and its help."""

@@ -1,0 +1,63 @@
+"""What the dialogs share."""
+
+from collections.abc import Iterable
+from typing import ClassVar, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widget import Widget
+from textual.widgets import Input, Static
+
+from arltui.layout.text import printable
+
+T = TypeVar("T")
+
+
+def plain(text: str) -> Content:
+    """Text that Textual will not read as markup."""
+    return Content("\n".join(map(printable, text.split("\n"))))
+
+
+def text_box(value: str = "", placeholder: str = "") -> Input:
+    box = Input(printable(value), placeholder, compact=True)
+    box.cursor_blink = False  # blinking would keep a slow link busy
+    return box
+
+
+class Dialog(ModalScreen[T | None]):
+    """A question. Escape answers None."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [("escape", "cancel")]
+
+    def __init__(self, title: str, keys: str, text: str = "") -> None:
+        super().__init__()
+        self._title, self._keys, self._text = title, keys, text
+
+    def contents(self) -> Iterable[Widget]:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="box") as box:
+            box.border_title, box.border_subtitle = plain(self._title), plain(self._keys)
+            if self._text:
+                yield Static(plain(self._text), id="text")
+            yield from self.contents()
+            yield Static(id="problem")
+
+    def complain(self, error: Exception) -> None:
+        """Say what is wrong and stay open, so that nothing typed is lost."""
+        lines = str(error).splitlines()
+        more = [f"and {len(lines) - 3} more; arltui --check lists them all"] * (len(lines) > 3)
+        problem = self.query_one("#problem", Static)
+        problem.update(plain("\n".join(lines[:3] + more)))
+        problem.display = True
+
+    def answer(self, value: T | None) -> None:
+        if self.is_active:  # a double click can answer twice
+            self.dismiss(value)
+
+    def action_cancel(self) -> None:
+        self.answer(None)

@@ -1,0 +1,43 @@
+"""A few fields to type in."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, ClassVar, TypeVar
+
+from textual.binding import BindingType
+from textual.containers import Horizontal
+from textual.widget import Widget
+from textual.widgets import Input, Label
+
+from arltui.tui.dialogs.dialog import Dialog, plain, text_box
+
+T = TypeVar("T")
+
+
+def field(name: str, read: Callable[[Any], T], typed: object) -> T:
+    """Read one field, naming it in any error."""
+    try:
+        return read(typed)
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from None
+
+
+class Form(Dialog[T]):
+    """`accept` gets each field's text. It returns the answer, or raises a ValueError that is shown."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [("down", "app.focus_next"), ("up", "app.focus_previous")]
+
+    def __init__(self, title: str, fields: Mapping[str, str], accept: Callable[..., T], text: str = "") -> None:
+        super().__init__(title, "enter accept · " + "tab next · " * (len(fields) > 1) + "esc cancel", text)
+        self._fields, self._accept = fields, accept
+
+    def contents(self) -> Iterable[Widget]:
+        width = max(map(len, self._fields))
+        return [
+            Horizontal(Label(plain(name.ljust(width + 2))), text_box(value)) for name, value in self._fields.items()
+        ]
+
+    def on_input_submitted(self) -> None:
+        try:
+            self.answer(self._accept(*(box.value for box in self.query(Input))))
+        except ValueError as error:
+            self.complain(error)

@@ -1,0 +1,137 @@
+"""Questions that are answered from a list."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import ClassVar, NamedTuple, TypeVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Input, OptionList, Static
+
+from arltui.layout.text import printable
+from arltui.tui.dialogs.dialog import Dialog, plain, text_box
+
+T = TypeVar("T")
+
+
+class Choice(NamedTuple):
+    name: str
+    about: str = ""
+    key: str = ""
+
+
+class Menu(Dialog[str]):
+    """Answers with a choice's key, which also picks it at once."""
+
+    def __init__(self, title: str, choices: Sequence[Choice], text: str = "") -> None:
+        super().__init__(title, "enter choose · esc cancel", text)
+        self._choices = choices
+
+    def contents(self) -> Iterable[Widget]:
+        prompts = (Content.assemble((f"{each.key}  ", "bold $accent"), plain(each.name)) for each in self._choices)
+        return [OptionList(*prompts, compact=True)]
+
+    def on_key(self, event: events.Key) -> None:
+        if any(each.key == event.character for each in self._choices):
+            self.answer(event.character)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.answer(self._choices[event.option_index].key)
+
+
+class Checklist(Dialog[list[str]]):
+    """Answers with the names that are ticked; at first, none is."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [("space", "tick"), Binding("enter", "accept", priority=True)]
+
+    def __init__(self, title: str, names: Sequence[str], text: str) -> None:
+        super().__init__(title, "space tick · enter accept · esc cancel", text)
+        self._ticked = dict.fromkeys(names, False)
+
+    def contents(self) -> Iterable[Widget]:
+        return [OptionList(*(plain(f"[ ] {name}") for name in self._ticked), compact=True)]
+
+    def action_tick(self) -> None:
+        options = self.query_one(OptionList)
+        name = list(self._ticked)[index := options.highlighted or 0]
+        self._ticked[name] ^= True
+        options.replace_option_prompt_at_index(index, plain(f"[{' x'[self._ticked[name]]}] {name}"))
+
+    def on_option_list_option_selected(self) -> None:
+        self.action_tick()
+
+    def action_accept(self) -> None:
+        self.answer([name for name, ticked in self._ticked.items() if ticked])
+
+
+class Picker(Dialog[T]):
+    """A list that follows what is typed. `accept` gets the chosen name, and may raise a ValueError that is shown."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(
+            Binding(key, f"go({by})", priority=True)
+            for key, by in {"down": 1, "up": -1, "pagedown": 8, "pageup": -8}.items()
+        ),
+        Binding("tab", "complete", priority=True),
+    ]
+
+    def __init__(self, title: str, hint: str, offer: Callable[[str], list[Choice]], accept: Callable[[str], T]) -> None:
+        super().__init__(title, "↑ ↓ enter choose · esc cancel")
+        self._hint, self._offer, self._accept = hint, offer, accept
+        self._choices: list[Choice] = []
+
+    def contents(self) -> Iterable[Widget]:
+        options = OptionList(compact=True)
+        options.can_focus = False
+        return [text_box(placeholder=self._hint), options, Static(id="about")]
+
+    def on_mount(self) -> None:
+        self.on_input_changed()
+
+    def on_input_changed(self) -> None:
+        self._choices = self._offer(self.query_one(Input).value)[:200]
+        width = min(max((len(each.name) for each in self._choices), default=0), 52) + 2
+        options = self.query_one(OptionList).set_options(
+            Content.assemble(printable(each.name).ljust(width), (printable(each.key or each.about), "$muted"))
+            for each in self._choices
+        )
+        options.highlighted = 0 if self._choices else None
+        self.query_one("#problem").display = False
+        self.action_go(0)
+
+    def action_go(self, by: int) -> None:
+        options = self.query_one(OptionList)
+        if self._choices:
+            options.highlighted = max(0, min((options.highlighted or 0) + by, len(self._choices) - 1))
+        about = self._choices[options.highlighted or 0].about if self._choices else ""
+        self.query_one("#about", Static).update(plain(about))
+        self.query_one("#about").display = any(len(each.about) > 40 for each in self._choices)
+
+    def action_complete(self) -> None:
+        if self._choices:
+            box = self.query_one(Input)
+            box.value = self._choices[self.query_one(OptionList).highlighted or 0].name
+            box.action_end()
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        self._choose(self._choices[self.query_one(OptionList).highlighted or 0].name if self._choices else event.value)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self._choose(self._choices[event.option_index].name)
+
+    def _choose(self, name: str) -> None:
+        if name.endswith("/") and self._choices and name != self.query_one(Input).value:  # a folder
+            self.action_complete()
+            return
+        try:
+            self.answer(self._accept(name))
+        except ValueError as error:
+            self.complain(error)
+
+
+def matching(choices: Iterable[Choice], typed: str) -> list[Choice]:
+    """Those whose name holds every typed word; an exact name comes first, then those that begin so."""
+    typed = typed.strip().casefold()
+    found = [each for each in choices if all(word in each.name.casefold() for word in typed.split())]
+    return sorted(found, key=lambda each: (each.name.casefold() != typed, not each.name.casefold().startswith(typed)))

@@ -1,0 +1,120 @@
+"""The lines above and below the panes: where we are, what just happened, and which keys matter now."""
+
+import bisect
+import math
+import textwrap
+from collections.abc import Callable, Sequence
+
+from arltui.layout.text import printable
+from arltui.tui.palette import ACCENT, BAD, BRIGHT, GOOD, LINE, MUTED, TEXT, WARNING, Line, ink
+from arltui.tui.panes.canvas import Canvas, Pane, apart, cut, fitted, length
+from arltui.tui.state.pace import RATES
+from arltui.tui.state.snapshot import MAX_SHOWN
+from arltui.tui.state.workbench import Workbench
+
+Hints = Sequence[tuple[str, str]]
+_GRID: Hints = (
+    *(("n", "step"), ("t", "train"), ("w", "wall"), ("a", "add"), ("m", "view"), ("u", "undo"), ("^s", "save")),
+    *(("e", "episode"), ("+ -", "speed"), ("g", "goal"), ("s", "start"), ("b", "side by side"), ("]", "agent")),
+    *(("i", "steer"), ("r", "reset"), ("^o", "open"), ("tab", "pane"), (":", "commands")),
+)
+_SELECTING: Hints = (("w", "walls"), ("a", "add"), ("p", "paste"), ("x", "clear"), ("T", "traps"), ("esc", "cancel"))
+_STEERING: Hints = (("h j k l", "← ↓ ↑ → "), ("y u b n", "↖ ↗ ↙ ↘ "), ("esc", "stop steering"))
+
+
+class Header(Canvas):
+    def lines(self, width: int, height: int) -> list[Line]:
+        bench, layout = self.bench, self.bench.layout
+        run = f" run {layout.run.first_run}" * (layout.run.first_run > 1)
+        right = [*self._activity(), ink(f"  seed {layout.run.seed}{run} ", MUTED)]
+        place = []
+        if layout.has_phases:
+            phases = layout.groups[bench.group]
+            place = [ink(f"  {cut(bench.group, 16)}"), ink(" › ", MUTED), ink(f"phase {bench.phase + 1}/{len(phases)}")]
+        room = max(width - length(right) - length(place) - 12, 0)
+        title = [
+            ink(cut(layout.title or printable(layout.name), room), BRIGHT, bold=True),
+            ink(" •" * bench.document.unsaved, WARNING),
+        ]
+        phase_title = ink(cut(f" {layout.groups[bench.group][bench.phase].title}", room - length(title)), MUTED)
+        return [
+            apart(
+                [ink(" arltui ", ACCENT, bold=True, reverse=True), ink(" "), *title, *place, phase_title], right, width
+            )
+        ]
+
+    def _activity(self) -> Line:
+        bench, pace = self.bench, self.bench.runner.pace
+        mode = "steering" if bench.steering else bench.runner.mode
+        who = f" {cut(bench.variant.name, 12)} only" * bench.only_selected
+        level = (bisect.bisect_right(RATES, pace.rate) + 1) // 2
+        rate = "auto" if pace.fixed is None else "full" if pace.fixed == math.inf else f"{pace.fixed:,}/s"
+        colour = MUTED if mode in ("paused", "loading") else GOOD
+        return [
+            ink(f" {mode}{who} ", colour),
+            ink("▮" * level, ACCENT),
+            ink("▯" * (5 - level), LINE),
+            ink(f" {rate}", MUTED),
+        ]
+
+
+class _AboutFocus(Canvas):
+    def __init__(self, bench: Workbench, name: str, focused: Callable[[], Pane]) -> None:
+        super().__init__(bench, name)
+        self._focused = focused
+
+
+class Status(_AboutFocus):
+    def lines(self, width: int, height: int) -> list[Line]:
+        text, colour = self._news()
+        rows = textwrap.wrap(printable(text), width - 2, max_lines=height, placeholder=" …")
+        return [fitted([ink(f" {row}", colour)], width) for row in [*rows, *[""] * height][:height]]
+
+    def _news(self) -> tuple[str, str]:
+        """The most pressing thing to say."""
+        bench = self.bench
+        if bench.failed and bench.message:
+            return bench.message, BAD
+        if bench.world.fault:
+            keys = "s puts the start" if bench.world.start < 0 else "g puts the goal, w opens a wall"
+            return f"Paused: {bench.world.fault} ({keys}, u undoes). {bench.message}", WARNING
+        trouble = self._trouble()
+        if bench.message:
+            return f"{bench.message} {trouble}", WARNING if trouble else TEXT
+        if meaning := self._focused().meaning():
+            return meaning, TEXT
+        if trouble or bench.snapshot.warnings:
+            return trouble or f"Warning: {bench.snapshot.warnings[0]}.", WARNING
+        if len(bench.variants) == MAX_SHOWN < len(bench.layout.variants()):
+            return f"The app shows the first {MAX_SHOWN} agents; --headless runs them all.", MUTED
+        return bench.layout.description, MUTED
+
+    def _trouble(self) -> str:
+        agents = self.bench.snapshot.agents.values()
+        if diverged := [agent.name for agent in agents if agent.measures.diverged]:
+            return f"{', '.join(diverged)} diverged: lower alpha or beta (pane 4), then r resets."
+        stuck = [
+            a.name
+            for a in agents
+            if a.outdated and a.parameters.get("extinction") is False and a.measures.optimal is False
+        ]
+        return f"{', '.join(stuck)} cannot unlearn the old route: turn on extinction (pane 4)." if stuck else ""
+
+
+class Footer(_AboutFocus):
+    def lines(self, width: int, height: int) -> list[Line]:
+        bench = self.bench
+        grid = [("space", "run" if bench.runner.mode in ("paused", "loading") else "pause"), *_GRID]
+        if bench.layout.has_phases:
+            grid.insert(3, (">", "phase"))
+        hints = _STEERING if bench.steering else self._focused().hints or (_SELECTING if bench.anchor else grid)
+        last = [*_hint("?", "help"), *_hint("q", "quit")]
+        shown: Line = []
+        for hint in hints:
+            if length(shown) + length(_hint(*hint)) + length(last) <= width:
+                shown += _hint(*hint)
+        return [apart(shown, last, width)]
+
+
+def _hint(key: str, action: str) -> Line:
+    return [ink(f" {key}", ACCENT, bold=True), ink(f" {action} ", MUTED)]

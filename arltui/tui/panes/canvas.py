@@ -1,0 +1,199 @@
+"""What every pane shares: drawing by lines, repainting only those that changed, and a frame."""
+
+from typing import ClassVar
+
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
+from textual import events
+from textual.geometry import Region
+from textual.message import Message
+from textual.strip import Strip
+from textual.widget import Widget
+
+from arltui.tui.palette import ACCENT, BRIGHT, LINE, MUTED, TEXT, Line, ink
+from arltui.tui.state.workbench import PANES, Workbench
+
+_BYTES_PER_SEGMENT = {"truecolor": 42}  # of escape codes; 26 with fewer colours
+
+
+def length(line: Line) -> int:
+    return sum(cell_len(segment.text) for segment in line)
+
+
+def cut(text: str, width: int) -> str:
+    """Text that fits a width, ending in an ellipsis if it had to be cut."""
+    return text if cell_len(text) <= width else set_cell_size(text, max(width - 1, 0)) + "…" * (width > 0)
+
+
+def column(text: str, width: int) -> str:
+    return set_cell_size(cut(text, width), width)
+
+
+def fitted(line: Line, width: int) -> Line:
+    return Segment.adjust_line_length(line, max(width, 0), ink("").style)
+
+
+def apart(left: Line, right: Line, width: int) -> Line:
+    """Two pieces at the two ends of a line."""
+    return [*fitted(left, width - length(right)), *right]
+
+
+def flowed(pieces: list[Line], width: int, indent: int = 0) -> list[Line]:
+    """Pieces set one after another with a space between, on as many lines as they need."""
+    lines = [pieces[0]]
+    for piece in pieces[1:]:
+        if length(lines[-1]) + 1 + length(piece) <= width:
+            lines[-1] = [*lines[-1], ink(" "), *piece]
+        else:
+            lines.append([ink(" " * indent), *piece])
+    return lines
+
+
+def _joined(line: Line) -> Line:
+    """The same line in fewer segments, since each costs some 25 bytes. A space takes its neighbour's colour."""
+    joined: Line = []
+    for segment in line:
+        text, style, _ = segment
+        if joined and style and (last := joined[-1].style):
+            alike = style is last or (style.bgcolor == last.bgcolor and not style.reverse and not last.reverse)
+            if alike and (style is last or not text.strip(" ") or not joined[-1].text.strip(" ")):
+                joined[-1] = Segment(joined[-1].text + text, style if text.strip(" ") else last)
+                continue
+        joined.append(segment)
+    return joined
+
+
+class Canvas(Widget):
+    def __init__(self, bench: Workbench, name: str) -> None:
+        super().__init__(id=name)
+        self.bench = bench
+        self._lines: list[Line] = []
+        self._strips: list[Strip] = []
+
+    def lines(self, width: int, height: int) -> list[Line]:
+        """At most `height` lines, each exactly `width` wide."""
+        raise NotImplementedError
+
+    def redraw(self) -> int:
+        """Repaint what changed, and return about how many bytes that takes."""
+        width, height = self.size
+        lines = self.lines(width, height) if width > 7 and height and self.display else []
+        old, self._lines = self._lines, lines
+        if len(old) != len(lines) or (lines and self._strips[0].cell_length != width):
+            old, self._strips = [[] for _ in lines], [Strip.blank(width)] * len(lines)
+            self.refresh()
+        cost, overhead = 0, _BYTES_PER_SEGMENT.get(self.app.console.color_system or "", 26)
+        for y, (before, line) in enumerate(zip(old, lines, strict=True)):
+            if before != line:
+                # Textual writes a line from the widget's left edge, so only the unchanged end can be saved.
+                same = 0
+                while same < min(len(before), len(line)) and before[-1 - same] == line[-1 - same]:
+                    same += 1
+                end = width - length(line[len(line) - same :])
+                self._strips[y] = strip = Strip(_joined(line), width)
+                self.refresh(Region(0, y, end, 1))
+                cost += 9 + sum(len(segment.text.encode()) + overhead for segment in strip.crop(0, end))
+        return cost
+
+    def render_line(self, y: int) -> Strip:
+        return self._strips[y] if y < len(self._strips) else Strip.blank(self.size.width, ink("").style)
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+
+class Pane(Canvas):
+    """A canvas in a frame, with its number and title."""
+
+    hints: ClassVar[tuple[tuple[str, str], ...]] = ()  # keys for the footer while it has the focus
+
+    class Touched(Message):
+        """The mouse changed the workbench."""
+
+    @property
+    def active(self) -> bool:
+        return self.bench.pane == self.id
+
+    def title(self) -> Line:
+        raise NotImplementedError
+
+    def note(self) -> Line:
+        """For the bottom edge. It is asked for after `body`."""
+        return []
+
+    def body(self, width: int, height: int) -> list[Line]:
+        raise NotImplementedError
+
+    def move(self, down: int, right: int) -> None:
+        """An arrow key. Panes about one agent use left and right to choose it."""
+        self.bench.select_agent(self.bench.agent + right)
+
+    def meaning(self) -> str:
+        """A line about what is selected."""
+        return ""
+
+    def lines(self, width: int, height: int) -> list[Line]:
+        colour = ACCENT if self.active else LINE
+        first, *rest = self.title()
+        number = ink(f"{PANES.index(self.id) + 1} ", ACCENT, bold=True)
+        title = [number, ink(first.text, BRIGHT if self.active else TEXT, bold=True), *rest]
+
+        def edge(corners: str, text: Line) -> Line:
+            text = [ink(" "), *fitted(text, min(length(text), width - 6)), ink(" ")] if text else []
+            return [ink(corners[0] + "─", colour), *text, ink("─" * (width - 3 - length(text)) + corners[1], colour)]
+
+        inner, side = max(height - 2, 0), ink("│", colour)
+        body = [*self.body(width - 2, inner), *[[]] * inner][:inner] if inner else []
+        rows = [[side, *fitted(line, width - 2), side] for line in body]
+        return [edge("╭╮", title), *rows, edge("╰╯", self.note())][:height]
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self.bench.pane = self.id or ""
+        self.press(event.x - 1, event.y - 1)
+        self.post_message(self.Touched())
+
+    def press(self, x: int, y: int) -> None:
+        """A click, within the frame."""
+
+    def on_mouse_scroll_down(self) -> None:
+        self.move(1, 0)
+        self.post_message(self.Touched())
+
+    def on_mouse_scroll_up(self) -> None:
+        self.move(-1, 0)
+        self.post_message(self.Touched())
+
+
+class ListPane(Pane):
+    """A pane of rows that scrolls. If it is `selectable`, the arrows move a selection; otherwise they scroll."""
+
+    selectable: ClassVar[bool] = False
+    row = top = 0
+    _count = _height = 0
+
+    def rows(self, width: int, height: int) -> list[Line]:
+        raise NotImplementedError
+
+    def body(self, width: int, height: int) -> list[Line]:
+        rows = self.rows(width - 2, height)
+        self._count, self._height = len(rows), height
+        self.move(0, 0)
+        shown = []
+        for number, line in enumerate(rows[self.top : self.top + height], self.top):
+            line = [ink(" "), *fitted(line, width - 2), ink(" ")]
+            chosen = self.selectable and self.active and number == self.row
+            shown.append([ink("".join(each.text for each in line), ACCENT, reverse=True)] if chosen else line)
+        return shown
+
+    def move(self, down: int, right: int) -> None:
+        super().move(down, right)
+        self.row = max(0, min(self.row + down, self._count - 1))
+        top = min(max(self.top, self.row - self._height + 1), self.row) if self.selectable else self.top + down
+        self.top = max(0, min(top, self._count - self._height))
+
+    def press(self, x: int, y: int) -> None:
+        self.row = self.top + y
+
+    def note(self) -> Line:
+        more = self._count - self.top - self._height
+        return [ink(f"↓ {more} more", MUTED)] if more > 0 else []

@@ -1,0 +1,100 @@
+"""How one cell of the grid is drawn, at any size."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
+
+from arltui.glyphs import AGENTS
+from arltui.tui.palette import AGENT_COLOURS, BRIGHT, LABEL, LINE, MUTED, SELECTED, SURFACE, TEXT, WARNING, Line, ink
+from arltui.tui.panes.canvas import length
+
+MIN_WIDTH = 3
+_FRAMED = 6  # from this width the cursor is four corners; below it, the cell is reversed
+
+
+class Look(NamedTuple):
+    fill: str = SURFACE
+    wall: bool = False
+    mark: str = ""  # S, G, T, or the sign of a reward; then * if this phase changed the cell
+    label: str = ""  # its stimuli
+    arrow: str = ""
+    wrong: bool = False
+    figure: str = ""
+    agents: tuple[int, ...] = ()
+    cursor: bool = False
+    selected: bool = False
+
+
+@lru_cache(maxsize=8192)
+def draw_cell(look: Look, width: int, height: int) -> tuple[Line, ...]:
+    return _Drawing(look, width, height).lines()
+
+
+class _Drawing:
+    def __init__(self, look: Look, width: int, height: int) -> None:
+        self.look, self.width, self.height = look, width, height
+        self.fill = SELECTED if look.selected else LINE if look.wall else look.fill
+        self.framed = width >= _FRAMED and (look.cursor or look.selected)
+        self.reverse = width < _FRAMED and (look.cursor or look.selected)
+        self.room = width - 2 if width >= _FRAMED and (height == 1 or self.framed or width > 7) else width
+        self.agents = [self.put(AGENTS[agent], AGENT_COLOURS[agent], True) for agent in look.agents]
+
+    def put(self, text: str, colour: str = TEXT, bold: bool = False) -> Segment:
+        return ink(text, BRIGHT, self.fill, True, True) if self.reverse else ink(text, colour, self.fill, bold)
+
+    def lines(self) -> tuple[Line, ...]:
+        look, height, inner = self.look, self.height, self.width - 2 * self.framed
+        if look.wall:
+            rows = [[self.put(("▒" if self.reverse or look.selected else "█") * inner, LINE)]] * height
+        else:
+            contents = self.contents()
+            above = (height - len(contents)) // 2
+            rows = [self.centred(line, inner) for line in [*[[]] * above, *contents, *[[]] * height][:height]]
+        if not self.framed:
+            return tuple(rows)
+        edges = ["··"] * height if not look.cursor else ["[]"] if height == 1 else ["┏┓", *["  "] * (height - 2), "┗┛"]
+        return tuple(
+            [self.put(ends[0], BRIGHT, True), *row, self.put(ends[1], BRIGHT, True)]
+            for ends, row in zip(edges, rows, strict=True)
+        )
+
+    def centred(self, line: Line, width: int) -> Line:
+        line = Segment.adjust_line_length(line, width, pad=False)
+        spare = width - length(line)
+        return [self.put(" " * (spare // 2)), *line, self.put(" " * (spare - spare // 2))]
+
+    def contents(self) -> list[Line]:
+        """With less height the figure goes first, then the label joins the arrow's line."""
+        look = self.look
+        figure = [self.put(look.figure)] if 0 < len(look.figure) <= self.room else []
+        if self.height == 1:
+            spare = self.room - len(self.agents) - 2 * bool(look.arrow)
+            return [
+                self.pointer(self.tag(look.mark, look.label, spare) or ([] if look.arrow or self.agents else figure))
+            ]
+        if self.height == 2 or not look.arrow:
+            lines = [self.pointer(self.tag(look.mark, "", self.room)), self.tag("", look.label, self.room), figure]
+            lines = [line for line in lines if line][: self.height]
+            return [[], *lines] if self.height > 2 and len(lines) == 2 else lines
+        return [self.tag(look.mark, look.label, self.room), self.pointer([]), figure]
+
+    def tag(self, mark: str, label: str, room: int) -> Line:
+        label = " " * (bool(mark and label) and len(mark) + cell_len(label) < room) + label
+        label = set_cell_size(label, max(0, min(cell_len(label), room - len(mark))))
+        parts = self.put(mark[: max(room, 0)], BRIGHT, True), self.put(label, LABEL)
+        return [part for part in parts if part.text]
+
+    def pointer(self, tag: Line) -> Line:
+        """The agents, a tag and the arrow, which keeps to the centre for as long as they leave it room."""
+        look, left = self.look, [*self.agents, *tag]
+        if not look.arrow or length(left) + 2 > self.room:
+            return left
+        if look.wrong and length(left) + 2 < self.room:
+            left.append(self.put("?", WARNING, True))
+        elif left and length(left) < (self.room - 1) // 2:
+            left.append(self.put(" "))
+        colour = MUTED if look.arrow == "·" else WARNING if look.wrong else BRIGHT
+        line = [self.put(" " * ((self.room - 1) // 2 - length(left))), *left, self.put(f"{look.arrow} ", colour, True)]
+        return [*line, self.put(" " * (self.room - length(line)))]

@@ -1,0 +1,87 @@
+"""Learning curves in a given width, and line charts with axes in Braille dots."""
+
+import itertools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arltui.glyphs import NO_ROUTE, number
+from arltui.tui.palette import LINE, MUTED, Line, ink
+from arltui.tui.state.snapshot import Stretch
+
+Values = NDArray[np.float64]
+_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])  # a Braille character's bits, by row and column
+GUTTER = 7
+
+
+def shares(width: int, parts: int) -> list[int]:
+    """The widths of the latest stretches that fit, with a column for each boundary. The last gets what is over."""
+    parts = max(1, min(parts, (width + 1) // 4))
+    each = (width - parts + 1) // parts
+    return [*[each] * (parts - 1), width - (each + 1) * (parts - 1)]
+
+
+def resampled(stretch: Stretch, measure: str, points: int, span: int) -> Values:
+    """A measure over the first `span` episodes: AAF as a mean, cost as it last stood."""
+    rows, found = stretch.episodes, np.full(points, np.nan)
+    if len(rows):
+        edges = np.ceil(np.linspace(0, span, points + 1)[1:])
+        ends = rows["episode"].searchsorted(edges, "right").clip(min=1)
+        starts = np.minimum(np.append(0, ends[:-1]), ends - 1)
+        if measure == "cost":
+            found = rows["cost"][ends - 1]
+        else:
+            found = np.add.reduceat(rows[measure][: ends[-1]], starts) / (ends - starts)
+        found = np.where(np.append(0, edges[:-1]) <= rows["episode"][-1], found, np.nan)
+    return found
+
+
+def chart(
+    title: str,
+    series: Sequence[tuple[str, list[Values]]],
+    bounds: tuple[float, float],
+    ticks: Sequence[str],
+    widths: Sequence[int],
+    height: int,
+    log: bool = False,
+) -> list[Line]:
+    """Each series is a colour and, for each stretch, two values a column. Later series are drawn over earlier ones."""
+    rows, width, (low, high) = height - 2, sum(widths) + len(widths) - 1, bounds
+    bits, colours = np.zeros((rows, width), int), np.full((rows, width), LINE, object)
+    lost = np.zeros(width, bool)
+    for colour, parts in series:
+        values = np.concatenate([np.append(part, [np.nan] * 2) for part in parts])[:-2]
+        infinite = np.flatnonzero(values == np.inf) // 2
+        lost[infinite], colours[0, infinite] = True, colour
+        heights = (
+            ((high - values.clip(low, high)) / (high - low or 1) if high > low else values * 0 + 1)
+            if np.isfinite(low)
+            else values
+        )
+        levels = (
+            np.where(np.isnan(values) | (values == np.inf), -1, np.nan_to_num(heights) * (4 * rows - 1))
+            .round()
+            .astype(int)
+        )
+        for x, (before, y) in enumerate(itertools.pairwise([-1, *levels.tolist()])):
+            for dot in range(min(y, before + 1), max(y, before - 1) + 1) if min(y, before) >= 0 else [y] * (y >= 0):
+                bits[dot // 4, x // 2] |= _DOTS[dot % 4, x % 2]
+                colours[dot // 4, x // 2] = colour
+    boundaries = set(itertools.accumulate(each + 1 for each in widths))
+    lines: list[Line] = [[ink(" " * GUTTER + title, MUTED)]]
+    for y in range(rows):
+        level = high - (high - low) * y / max(rows - 1, 1)
+        labelled = y in (0, rows - 1) or (y == (rows - 1) // 2 and rows > 6 and rows % 2)
+        tick = number(10**level if log else round(level), 2) if labelled and math.isfinite(level) else ""
+        glyphs = [
+            NO_ROUTE if lost[x] and not y else chr(0x2800 + dots) if dots else "┊" if x + 1 in boundaries else " "
+            for x, dots in enumerate(bits[y].tolist())
+        ]
+        line = [ink(f"{tick:>{GUTTER - 1}}", MUTED), ink("┤" if tick else "│", LINE)]
+        for colour, run in itertools.groupby(zip(glyphs, colours[y], strict=True), key=lambda pair: pair[1]):
+            line.append(ink("".join(glyph for glyph, _ in run), colour))
+        lines.append(line)
+    axis = "┴".join(f" {tick}".rjust(each, "─")[-each:] for tick, each in zip(ticks, widths, strict=True))
+    return [*lines, [ink(" " * (GUTTER - 1) + "└", LINE), ink(axis, MUTED)]]

@@ -1,0 +1,141 @@
+"""Each agent's progress: a verdict, sparklines and, where there is room, charts with axes."""
+
+import math
+
+import numpy as np
+
+from arltui.engine.reports import Measures
+from arltui.engine.state import EPISODE
+from arltui.glyphs import AGENTS, number, sparkline
+from arltui.layout.settings import ASSOCIATIVE
+from arltui.tui.palette import AGENT_COLOURS, BAD, GOOD, MUTED, TEXT, WARNING, Line, ink
+from arltui.tui.panes.canvas import ListPane, apart, column, fitted, length
+from arltui.tui.panes.charts import GUTTER, Values, chart, resampled, shares
+from arltui.tui.state.snapshot import AgentView, Stretch
+
+_DECADES = 5  # of AAF, below the highest
+_CHART_HEIGHT = 6  # at least
+
+
+def verdict(measures: Measures, room: int) -> Line:
+    """Cost and optimality, in the longest wording that fits."""
+    cost, best = number(measures.cost), number(measures.optimal_cost)
+    if measures.diverged:
+        words, colour = ["diverged"], BAD
+    elif measures.optimal is None:
+        words, colour = [f"cost {cost}, no route to find", f"cost {cost}"], MUTED
+    elif measures.settled is not None:
+        since = min(measures.settled + 1, measures.episodes)
+        words, colour = [f"cost {cost}, optimal since {since}", f"cost {cost}, optimal", f"{cost} optimal"], GOOD
+    else:
+        words = [f"cost {cost} (best {best}), not optimal", f"cost {cost} (best {best})", f"{cost}/{best}"]
+        colour = WARNING if measures.steps else MUTED
+    return [ink(next((each for each in words if len(each) <= room), words[-1]), colour)]
+
+
+class Curves:
+    """All agents' curves at one width, on shared scales."""
+
+    def __init__(self, agents: list[AgentView], width: int, per_column: int) -> None:
+        self.widths = shares(width, max(len(agent.history) for agent in agents))
+        blank = (Stretch(0, np.zeros(0, EPISODE)),) * len(self.widths)
+        self.histories = {agent.name: (*blank, *agent.history)[-len(self.widths) :] for agent in agents}
+        self.spans = [
+            max(int(each.episodes["episode"].max(initial=0)) for each in stretches)
+            for stretches in zip(*self.histories.values(), strict=True)
+        ]
+        self.values: dict[tuple[str, str], list[Values]] = {}
+        for name, history in self.histories.items():
+            for key in ("aaf", "aaf_am", "cost"):
+                parts = [
+                    resampled(s, key, w * per_column, n)
+                    for s, w, n in zip(history, self.widths, self.spans, strict=True)
+                ]
+                self.values[name, key] = parts if key == "cost" else [np.log10(part + 1e-300) for part in parts]
+        top = math.ceil(max(self._finite("aaf", "aaf_am"), default=0))
+        costs = [*self._finite("cost"), *(a.optimum.cost for a in agents if math.isfinite(a.optimum.cost))] or [0]
+        aaf = (top - _DECADES, top) if top > -200 else (-_DECADES, 0)
+        self.bounds = {"aaf": aaf, "aaf_am": aaf, "cost": (min(costs), max(max(costs), min(costs) + 1))}
+
+    def _finite(self, *keys: str) -> list[float]:
+        joined = np.concatenate([part for (_, key), parts in self.values.items() if key in keys for part in parts])
+        return list(joined[np.isfinite(joined)])
+
+
+class ConvergencePane(ListPane):
+    hints = (("← →", "agent"), ("↑ ↓", "scroll"), ("z", "zoom"), ("t", "train"), ("esc", "grid"))
+    _drawn: tuple[object, list[Line]] = (None, [])
+
+    def title(self) -> Line:
+        return [ink("Convergence")]
+
+    def meaning(self) -> str:
+        return "AAF is the mean change of a weight; cost sums the policy's steps from every cell (× is no route)."
+
+    def rows(self, width: int, height: int) -> list[Line]:
+        bench = self.bench
+        inputs = bench.snapshot, bench.agent, bench.variants, bench.zoomed, width, height
+        if inputs != self._drawn[0]:
+            self._drawn = inputs, self._rows(width, height)
+        return self._drawn[1]
+
+    def _rows(self, width: int, height: int) -> list[Line]:
+        bench = self.bench
+        agents = {n: seen for n, v in enumerate(bench.variants) if (seen := bench.snapshot.agents.get(v.name))}
+        if not agents:
+            return [[ink("Nothing has run yet.", MUTED)]]
+        names = min(max(len(agent.name) for agent in agents.values()), width // 3)
+        inline = width >= names + 105  # a heading and its sparklines on one line
+        spark_width = width - names - 48 if inline else width - 2
+        curves = Curves(list(agents.values()), max((spark_width - 24) // 3, 1), 1)
+        everyone = inline or (2 * len(agents) <= height and not (bench.zoomed and 2 * len(agents) + 12 > height))
+        rows: list[Line] = []
+        for index, agent in agents.items():
+            heading = self._heading(index, agent, names, width - spark_width - 1 if inline else width)
+            sparks = _sparklines(agent, curves, AGENT_COLOURS[index])
+            if inline:
+                rows.append([*fitted(heading, width - spark_width), *sparks])
+            else:
+                rows += [heading, [ink("  "), *sparks]] if everyone or index == bench.agent else [heading]
+        if height - len(rows) >= _CHART_HEIGHT:
+            rows += self._charts(agents, width, height - len(rows))
+        return rows
+
+    def _heading(self, index: int, agent: AgentView, names: int, width: int) -> Line:
+        chosen = index == self.bench.agent
+        name = ink(f"{AGENTS[index]} {column(agent.name, names)}", AGENT_COLOURS[index], bold=chosen)
+        episode = f" {'episode' if width - names > 50 else 'ep'} "
+        left = [name, ink(episode, MUTED), ink(str(agent.measures.episodes), TEXT)]
+        left += [] if agent.parameters["learning"] else [ink(" frozen", WARNING)]
+        return apart(left, verdict(agent.measures, width - length(left) - 1), width)
+
+    def _charts(self, agents: dict[int, AgentView], width: int, height: int) -> list[Line]:
+        curves = Curves(list(agents.values()), width // 2 - GUTTER - 1, 2)
+        phases = [max(each.phase for each in stretches) for stretches in zip(*curves.histories.values(), strict=True)]
+        named = self.bench.layout.has_phases
+        ticks = [
+            f"phase {p}: {n}" if named and w > 16 else str(n)
+            for p, n, w in zip(phases, curves.spans, curves.widths, strict=True)
+        ]
+        order = sorted(agents, key=lambda index: index == self.bench.agent)
+        drawn = []
+        for key, title in (("aaf", "AAF of EM or Q"), ("cost", "cost")):
+            series = [(AGENT_COLOURS[index], curves.values[agents[index].name, key]) for index in order]
+            title += " by episode"
+            drawn.append(chart(title, series, curves.bounds[key], ticks, curves.widths, height, log=key == "aaf"))
+        return [[*fitted(left, width // 2), *right] for left, right in zip(*drawn, strict=True)]
+
+
+def _sparklines(agent: AgentView, curves: Curves, colour: str) -> Line:
+    associative = agent.parameters["model"] in ASSOCIATIVE
+    latest, line = agent.history[-1].episodes[-1:], []
+    for key, name in (("aaf", "EM" if associative else "Q "), ("aaf_am", "AM"), ("cost", "cost")):
+        bars = "┊".join(sparkline(part, *curves.bounds[key]) for part in curves.values[agent.name, key])
+        figure = "" if key == "cost" else f" {_brief(latest[key][0]) if len(latest) else '':6}"
+        pieces = [ink(f"{name} ", MUTED), ink(bars, colour), ink(figure)]
+        line += pieces if associative or key != "aaf_am" else [ink(" " * length(pieces))]
+    return line
+
+
+def _brief(value: float) -> str:
+    return f"{value:.0e}".replace("e-0", "e-").replace("e+0", "e") if value else "0"

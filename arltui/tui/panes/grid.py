@@ -1,0 +1,171 @@
+"""The grid: one agent's view, or every agent's side by side."""
+
+from typing import NamedTuple
+
+from textual import events
+
+from arltui.glyphs import AGENTS
+from arltui.layout.schema import Cell
+from arltui.tui.palette import AGENT_COLOURS, LINE, MUTED, WARNING, Line, ink
+from arltui.tui.panes.canvas import Pane, fitted, length
+from arltui.tui.panes.cells import MIN_WIDTH, Look, draw_cell
+from arltui.tui.panes.convergence import verdict
+from arltui.tui.panes.views import looks
+
+
+class Tiling(NamedTuple):
+    """How the grids are placed, in characters."""
+
+    across: int = 1  # grids
+    width: int = 1  # of each grid's share of the pane
+    height: int = 1
+    cell_width: int = MIN_WIDTH
+    cell_height: int = 1
+    rows: int = 1  # visible
+    cols: int = 1
+    left: int = 0  # where the cells begin within that share
+    top: int = 0
+
+
+def tiling(width: int, height: int, rows: int, cols: int, grids: int) -> Tiling:
+    """The arrangement that shows the most cells, and then the largest."""
+    options, gutter, head = [], len(str(rows - 1)) + 1, 1 + (grids > 1)
+    for across in range(1, grids + 1):
+        w, h = width // across, height // -(-grids // across)
+        room_x, room_y = max(w - gutter - (across > 1), MIN_WIDTH), max(h - head, 1)
+        cell_w, cell_h = max(room_x // cols, MIN_WIDTH), max(room_y // rows, 1)
+        cell_h = min(cell_h, max(1, (cell_w - 1) // 2), 7)
+        cell_w = min(cell_w, 2 * cell_h + 5)
+        seen_rows, seen_cols = min(rows, room_y // cell_h), min(cols, room_x // cell_w)
+        left, top = gutter + (room_x - seen_cols * cell_w) // 2, head + (room_y - seen_rows * cell_h) // 2
+        options.append(Tiling(across, w, h, cell_w, cell_h, seen_rows, seen_cols, left, top))
+    return max(options, key=lambda each: (each.rows * each.cols, each.cell_width * each.cell_height, each.across))
+
+
+def _scrolled(first: int, cursor: int, visible: int, total: int) -> int:
+    """Half a view at a time, because scrolling repaints everything."""
+    first = first if first <= cursor < first + visible else cursor - visible // 2
+    return max(0, min(first, total - visible))
+
+
+class GridPane(Pane):
+    _tiling = Tiling()
+    _corner: Cell = (0, 0)  # the first visible cell
+    _drawn: object = None  # what `_looks` was made from
+    _looks: dict[int, list[list[Look]]]
+    _rows: dict[tuple[int, int], tuple[list[Look], list[Line]]]
+    _dragged: list[Cell] | None = None
+
+    @property
+    def _agents(self) -> list[int]:
+        return list(range(len(self.bench.variants))) if self.bench.beside else [self.bench.agent]
+
+    def title(self) -> Line:
+        bench = self.bench
+        name = [] if bench.beside else [ink(" · ", LINE), ink(bench.variant.name, AGENT_COLOURS[bench.agent])]
+        view = "policy hidden" if bench.view == "policy" and bench.policy_hidden else bench.view
+        return [ink("Grid"), *name, ink(" · ", LINE), ink(view, MUTED)]
+
+    def note(self) -> Line:
+        bench, (top, left), place = self.bench, self._corner, self._tiling
+        notes = []
+        if bench.layout.has_phases:
+            scope = f"edits: phase {bench.phase + 1} only" if bench.phase_only else "edits: base layout"
+            notes.append(ink(scope, WARNING if bench.phase_only else MUTED))
+        if (place.rows, place.cols) != (bench.world.height, bench.world.width):
+            part = f"rows {top}-{top + place.rows - 1}, columns {left}-{left + place.cols - 1}"
+            notes.append(ink(f"{' · ' * len(notes)}{part} of {bench.world.width} × {bench.world.height}", MUTED))
+        return notes
+
+    def move(self, down: int, right: int) -> None:
+        self.bench.put_cursor(self.bench.cursor[0] + down, self.bench.cursor[1] + right)
+
+    def body(self, width: int, height: int) -> list[Line]:
+        bench, world, agents = self.bench, self.bench.world, self._agents
+        self._tiling = place = tiling(width, height, world.height, world.width, len(agents))
+        top = _scrolled(self._corner[0], bench.cursor[0], place.rows, world.height)
+        left = _scrolled(self._corner[1], bench.cursor[1], place.cols, world.width)
+        self._corner, rows, cols = (top, left), range(top, top + place.rows), range(left, left + place.cols)
+        inputs = (bench.snapshot, bench.shown, bench.view, bench.policy_hidden, agents, place, self._corner)
+        if inputs != self._drawn:
+            self._drawn, self._rows = inputs, {}
+            self._looks = {a: looks(bench, a, rows, cols, place.cell_height > 1, not bench.beside) for a in agents}
+        marked = set(self._dragged or (bench.selection if bench.anchor else ()))
+        lines: list[Line] = [[] for _ in range(height)]
+        for number, agent in enumerate(agents):
+            tile = [*[[]] * (place.top - 1 - (len(agents) > 1)), *self._heading(agent, cols)]
+            for row in rows:
+                tile += self._row(agent, row, cols, marked)
+            for y, line in enumerate(
+                [*tile, *[[]] * place.height][: place.height], number // place.across * place.height
+            ):
+                lines[y] += fitted(line, place.width) if place.across > 1 else line
+        return lines
+
+    def _heading(self, agent: int, cols: range) -> list[Line]:
+        place, variant = self._tiling, self.bench.variants[agent]
+        step = 1 if len(str(cols[-1])) < place.cell_width else 5
+        numbers = (str(col) * (col % step == 0) for col in cols)
+        ruler = [ink(" " * place.left + "".join(f"{each:^{place.cell_width}}" for each in numbers), LINE)]
+        if len(self._agents) == 1:
+            return [ruler]
+        name = [ink(f"{AGENTS[agent]} {variant.name} ", AGENT_COLOURS[agent], bold=agent == self.bench.agent)]
+        if seen := self.bench.snapshot.agents.get(variant.name):
+            name += verdict(seen.measures, place.width - place.left - length(name))
+        return [[ink(" " * place.left), *name], ruler]
+
+    def _row(self, agent: int, row: int, cols: range, marked: set[Cell]) -> list[Line]:
+        """A cursor move changes two rows, so the others are kept."""
+        place, cursor, cells = self._tiling, self.bench.cursor, self._looks[agent][row - self._corner[0]]
+        if marked or row == cursor[0]:
+            cells = [
+                look._replace(cursor=(row, col) == cursor, selected=(row, col) in marked)
+                if (row, col) == cursor or (row, col) in marked
+                else look
+                for col, look in zip(cols, cells, strict=True)
+            ]
+        kept, lines = self._rows.get((agent, row), ([], []))
+        if cells != kept:
+            drawn = [draw_cell(look, place.cell_width, place.cell_height) for look in cells]
+            lines = [
+                [
+                    ink(f"{row if y == (place.cell_height - 1) // 2 else '':>{place.left - 1}} ", LINE),
+                    *(segment for cell in drawn for segment in cell[y] if segment.text),
+                ]
+                for y in range(place.cell_height)
+            ]
+            self._rows[agent, row] = cells, lines
+        return lines
+
+    # The mouse: a click moves the cursor; a drag draws walls, or opens them if it runs over nothing else.
+
+    def _cell_at(self, x: int, y: int) -> Cell | None:
+        place = self._tiling
+        row = (y % max(place.height, 1) - place.top) // place.cell_height
+        col = (x % max(place.width, 1) - place.left) // place.cell_width
+        inside = 0 <= row < place.rows and 0 <= col < place.cols
+        return (self._corner[0] + row, self._corner[1] + col) if inside else None
+
+    def press(self, x: int, y: int) -> None:
+        if cell := self._cell_at(x, y):
+            self.bench.put_cursor(*cell)
+            self.bench.anchor, self._dragged = None, []
+            self.capture_mouse()
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self._dragged is None or (cell := self._cell_at(event.x - 1, event.y - 1)) in (None, self.bench.cursor):
+            return
+        assert cell
+        (row, col), down, right = self.bench.cursor, cell[0] - self.bench.cursor[0], cell[1] - self.bench.cursor[1]
+        steps = max(abs(down), abs(right))  # a quick drag skips cells
+        self._dragged += [(row + round(down * n / steps), col + round(right * n / steps)) for n in range(steps + 1)]
+        self.bench.put_cursor(*cell)
+        self.redraw()
+
+    def on_mouse_up(self) -> None:
+        self.release_mouse()
+        world = self.bench.world
+        cells, self._dragged = [c for c in self._dragged or () if c[0] < world.height and c[1] < world.width], None
+        if cells:
+            self.bench.edit("Walls changed", lambda editor: editor.toggle_walls(cells))
+        self.post_message(self.Touched())

@@ -1,0 +1,64 @@
+"""The selected agent's parameters, then the settings of the world and the run."""
+
+from typing import Any, NamedTuple
+
+from arltui.layout.settings import MODEL, PARAMETERS, RUN, WORLD, Setting, spell
+from arltui.tui.palette import AGENT_COLOURS, BRIGHT, GOOD, LINE, MUTED, TEXT, Line, ink
+from arltui.tui.panes.canvas import ListPane, column, cut
+
+_TEXTS = {
+    "track": "Cues whose weights are recorded, separated by commas",
+    "title": "The layout's title",
+    "description": "What to watch for in this layout",
+}
+
+
+class Entry(NamedTuple):
+    name: str
+    value: Any
+    setting: Setting | None  # None for free text
+
+    @property
+    def meaning(self) -> str:
+        return self.setting.meaning if self.setting else _TEXTS[self.name]
+
+
+class ParametersPane(ListPane):
+    selectable = True
+    hints = (("enter", "change"), ("← →", "agent"), ("A", "add agent"), ("X", "remove"), ("u", "undo"), ("esc", "grid"))
+
+    def entries(self) -> list[Entry]:
+        shown, settings = self.bench.shown, {"model": MODEL, **PARAMETERS}
+        run = vars(shown.run) | {"max_steps": self.bench.world.max_steps}
+        return [
+            *(Entry(name, value, settings[name]) for name, value in self.bench.parameters.items()),
+            *(Entry(name, getattr(shown, name), setting) for name, setting in WORLD.items()),
+            *(Entry(name, run[name], RUN[name]) for name in ("episodes", "max_steps", "seed", "runs")),
+            Entry("track", ", ".join(shown.run.track), None),
+            *(Entry(name, getattr(shown, name), None) for name in ("title", "description")),
+        ]
+
+    @property
+    def chosen(self) -> Entry:
+        entries = self.entries()
+        return entries[min(self.row, len(entries) - 1)]
+
+    def title(self) -> Line:
+        return [ink("Parameters"), ink(" · ", LINE), ink(self.bench.variant.name, AGENT_COLOURS[self.bench.agent])]
+
+    def meaning(self) -> str:
+        entry = self.chosen
+        return f"{entry.name}: {entry.meaning}" + (f" ({entry.setting.allowed})." if entry.setting else ".")
+
+    def rows(self, width: int, height: int) -> list[Line]:
+        rows = []
+        for entry in self.entries():
+            name = ink(f"{entry.name:17}", TEXT if entry.name in self.bench.parameters else MUTED)
+            colour = GOOD if entry.value is True else MUTED if entry.value is False else BRIGHT
+            if entry.setting and width >= 50:
+                rows.append(
+                    [name, ink(column(spell(entry.value), 10), colour), ink(cut(entry.meaning, width - 27), MUTED)]
+                )
+            else:
+                rows.append([name, ink(cut(spell(entry.value), width - 17), colour)])
+        return rows

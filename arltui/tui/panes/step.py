@@ -1,0 +1,58 @@
+"""The selected agent's last step, term by term. Every number is one that the kernel noted."""
+
+from arltui.engine.reports import Update
+from arltui.glyphs import ARROWS, number
+from arltui.layout.grid import MOVES
+from arltui.tui.palette import ACCENT, AGENT_COLOURS, BRIGHT, CUE, LINE, MUTED, TEXT, Line, ink
+from arltui.tui.panes.canvas import ListPane, flowed
+from arltui.tui.panes.compound import worth_colour
+
+_MOST = 100  # updates
+
+
+class StepPane(ListPane):
+    hints = (("↑ ↓", "scroll"), ("n", "step"), ("i", "steer"), ("← →", "agent"), ("z", "zoom"), ("esc", "grid"))
+    symbols = ("λ", "Σ")
+
+    def title(self) -> Line:
+        return [ink("Last step"), ink(" · ", LINE), ink(self.bench.variant.name, AGENT_COLOURS[self.bench.agent])]
+
+    def meaning(self) -> str:
+        target, total = self.symbols
+        return (
+            f"The error is the target {target} less the cues' summed prediction {total}; each cue gains a share of it."
+        )
+
+    def rows(self, width: int, height: int) -> list[Line]:
+        seen = self.bench.selected
+        if not seen or not (step := seen.step):
+            return [[ink("n takes a step; i steers.", MUTED)]]
+        left = "+".join(seen.world.compounds[seen.world.number(step.origin)])
+        how = "explored" if step.explored else "steered" if seen.steered else "chose"
+        slip = [[ink(f"slipped {step.move}", MUTED)]] if step.move != step.response else []
+        came = "+".join(step.outcomes) or ("a bump" if step.cell == step.origin else "no change")
+        ending = [[ink(f"({step.ending})", MUTED)]] if step.ending else []
+        words = [[ink(left, CUE)], [ink(f"{how} ", MUTED), ink(step.response, BRIGHT, bold=True)], *slip]
+        rows = flowed([*words, [ink("› ", MUTED), ink(came, CUE if step.outcomes else MUTED)], *ending], width)
+        for update in sorted(step.updates, key=lambda update: (update.memory == "am", not update.error))[:_MOST]:
+            rows += self._update(update, width)
+        if not step.updates:
+            rows.append([ink("No update." if seen.parameters["learning"] else "Learning is off.", MUTED)])
+        return rows
+
+    def _update(self, update: Update, width: int) -> list[Line]:
+        arrow = f"{ARROWS[MOVES.index(update.response)]} " if update.response else ""
+        head = [ink(f"{update.memory.upper():3}", ACCENT, bold=True), ink(arrow, BRIGHT), ink(update.outcome, CUE)]
+        target, total = self.symbols
+        terms = [
+            ink(f"{target} ", MUTED),
+            ink(number(update.target)),
+            ink(f" - {total} ", MUTED),
+            ink(number(update.prediction)),
+        ]
+        error = [ink("= ", MUTED), ink(number(update.error), BRIGHT, bold=True)]
+        changes = [
+            [ink(f"{cue} ", TEXT), ink("+" * (change > 0) + number(change), worth_colour(change))]
+            for cue, change in update.changes.items()
+        ]
+        return [*flowed([head, terms, error], width, indent=1), *flowed([[ink("")], *changes], width, indent=1)]

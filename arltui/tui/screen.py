@@ -1,0 +1,69 @@
+"""The main screen: which panes are shown, and where."""
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.screen import Screen
+
+from arltui.tui.panes.bars import Footer, Header, Status
+from arltui.tui.panes.canvas import Canvas, Pane
+from arltui.tui.panes.compound import CompoundPane
+from arltui.tui.panes.convergence import ConvergencePane
+from arltui.tui.panes.drives import DrivesPane
+from arltui.tui.panes.grid import GridPane
+from arltui.tui.panes.parameters import ParametersPane
+from arltui.tui.panes.step import StepPane
+from arltui.tui.state.workbench import PANES, Workbench
+
+_MAIN, _SIDE = ("grid", "convergence"), ("compound", "drives", "parameters", "step")
+_NARROW = 110  # below this many columns, grids side by side need the whole width
+
+
+class Main(Screen[None]):
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (180, "wide")]  # noqa: RUF012 (Textual's convention)
+    VERTICAL_BREAKPOINTS = [(0, "short"), (34, "tall")]  # noqa: RUF012
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.bench = bench
+        kinds = GridPane, CompoundPane, DrivesPane, ParametersPane, ConvergencePane, StepPane
+        self.panes: dict[str, Pane] = {name: kind(bench, name) for name, kind in zip(PANES, kinds, strict=True)}
+        self._bars = Header(bench, "header"), Status(bench, "status", self.pane), Footer(bench, "footer", self.pane)
+        self._columns = {
+            names: Vertical(*(self.panes[n] for n in names), id=f"{names[0]}-column") for names in (_MAIN, _SIDE)
+        }
+        self._arranged: object = None
+
+    def pane(self) -> Pane:
+        """The one with the focus."""
+        return self.panes[self.bench.pane]
+
+    def compose(self) -> ComposeResult:
+        yield from (self._bars[0], Horizontal(*self._columns.values()), *self._bars[1:])
+
+    def redraw(self, only: tuple[str, ...] = PANES) -> int:
+        """Bring the screen up to date, and return about how many bytes that takes."""
+        self._arrange()
+        canvases: list[Canvas] = [*(self.panes[name] for name in only), *self._bars]
+        return sum(canvas.redraw() for canvas in canvases)
+
+    def on_resize(self) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        bench = self.bench
+        shown = {bench.pane} if bench.zoomed else set(PANES) - bench.hidden
+        if bench.beside and self.size.width < _NARROW and bench.pane in _MAIN and not bench.steering:
+            shown -= set(_SIDE)
+        grown = "step" if bench.steering else bench.pane
+        if (arranged := (shown, grown, len(bench.variants), self.size)) == self._arranged:
+            return
+        self._arranged = arranged
+        for names, column in self._columns.items():
+            column.display = bool(shown & {*names})
+            column.set_class(shown <= {*names}, "alone")
+        for name, pane in self.panes.items():
+            pane.display = name in shown
+            pane.set_class(name == grown, "grown")
+        tall = self.size.height * 3 // 10 if self.size.height >= 34 else 0
+        lines = max(tall, 2 + min(2 * len(bench.variants), len(bench.variants) + 1 if len(bench.variants) > 2 else 4))
+        self.panes["convergence"].styles.height = lines if "grid" in shown else "1fr"

@@ -1,0 +1,115 @@
+"""The layout being edited: its undo history, its file, and a copy that outlives a dropped connection."""
+
+import contextlib
+import json
+import uuid
+from collections import deque
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+
+from arltui.layout.files import BUNDLED, load, loads, locate, write_atomically
+from arltui.layout.schema import Layout, LayoutError
+from arltui.layout.writer import dumps
+
+MAX_UNDO = 1000
+
+
+class Document:
+    def __init__(self, layout: Layout, path: Path | None = None, saved: bool = True) -> None:
+        self.layout, self.path = layout, path
+        self.saved = layout if saved else None
+        self._past: deque[tuple[Layout, str]] = deque(maxlen=MAX_UNDO)
+        self._future: deque[tuple[Layout, str]] = deque()
+
+    @classmethod
+    def opened(cls, layout: Layout) -> "Document":
+        """A bundled layout or a text map has no path, so it is saved under a new name."""
+        path = locate(layout.source).absolute()
+        return cls(layout, path if path.suffix.lower() == ".toml" and not _is_bundled(path) else None)
+
+    @property
+    def unsaved(self) -> bool:
+        return self.layout is not self.saved and self.layout != self.saved
+
+    def edit(self, layout: Layout, label: str) -> None:
+        self._past.append((self.layout, label))
+        self._future.clear()
+        self.layout = layout
+
+    def undo(self) -> str | None:
+        """What was undone, if anything."""
+        return self._travel(self._past, self._future)
+
+    def redo(self) -> str | None:
+        return self._travel(self._future, self._past)
+
+    def _travel(self, source: deque[tuple[Layout, str]], other: deque[tuple[Layout, str]]) -> str | None:
+        if not source:
+            return None
+        layout, label = source.pop()
+        other.append((self.layout, label))
+        self.layout = layout
+        return label
+
+    def loss(self, path: Path) -> str:
+        """What saving there would destroy; empty if nothing."""
+        if _is_bundled(path):
+            raise LayoutError("a bundled layout is never overwritten; choose a new name")
+        if not path.is_file():
+            return ""
+        if path != self.path:
+            return "exists already"
+        with contextlib.suppress(LayoutError):
+            if (on_disk := load(path)) == self.saved or self.saved is None:
+                ours = path.read_text(encoding="utf-8-sig") == dumps(on_disk)
+                return "" if ours and self.saved else "has comments, formatting or changes that saving will not keep"
+        return "has been changed by something else since it was opened"
+
+    def save(self, path: Path) -> None:
+        write_atomically(path, dumps(self.layout))
+        self.layout = self.saved = replace(self.layout, source=str(path), notes=())
+        self.path = path
+
+
+def _is_bundled(path: Path) -> bool:
+    return path.is_file() and path.resolve().parent == BUNDLED
+
+
+class Leftover(NamedTuple):
+    file: Path
+    document: Document
+    written: float
+
+
+class Recovery:
+    """One file for each running app. Any launch may offer it, since a dropped connection can leave its app alive."""
+
+    def __init__(self) -> None:
+        self.folder = platformdirs.user_state_path("arltui")
+        self.file = self.folder / f"unsaved-{uuid.uuid4().hex}.json"
+
+    def keep(self, document: Document) -> None:
+        if not document.unsaved:
+            self.forget()
+            return
+        self.folder.mkdir(parents=True, exist_ok=True)
+        kept = {"path": str(document.path or ""), "source": document.layout.source, "toml": dumps(document.layout)}
+        write_atomically(self.file, json.dumps(kept))
+
+    def forget(self, file: Path | None = None) -> None:
+        with contextlib.suppress(OSError):
+            (file or self.file).unlink()
+
+    def leftovers(self) -> list[Leftover]:
+        """Newest first. A file that cannot be read is left where it is."""
+        found = []
+        for file in self.folder.glob("unsaved-*.json"):
+            with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+                kept = json.loads(file.read_bytes())
+                path = Path(kept["path"]) if kept["path"] else None
+                document = Document(loads(kept["toml"], kept["source"]), path, saved=False)
+                found.append(Leftover(file, document, file.stat().st_mtime))
+        return sorted(found, key=lambda leftover: -leftover.written)

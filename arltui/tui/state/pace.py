@@ -1,0 +1,35 @@
+"""How many steps a second the agents take while running."""
+
+import math
+
+RATES = (1, 3, 10, 30, 100, 1000, 10_000, 100_000, math.inf)
+_WATCHING = 10  # steps a second that the eye can follow
+_WATCH_SECONDS = 3
+_DOUBLING_SECONDS = 0.4
+_MOST_PER_CELL = 300
+
+
+class Pace:
+    """A fixed rate; or by default slow enough to follow, then faster while there is something to learn."""
+
+    def __init__(self) -> None:
+        self.fixed: float | None = None
+        self._learning_for = 0.0
+        self._most = math.inf
+
+    @property
+    def rate(self) -> float:
+        doublings = min(max(0, self._learning_for - _WATCH_SECONDS) / _DOUBLING_SECONDS, 40)
+        return self.fixed or min(_WATCHING * 2**doublings, self._most)
+
+    def shift(self, by: int) -> None:
+        """To the next rate up (1) or down (-1)."""
+        faster, slower = [r for r in RATES if r > self.rate], [r for r in RATES if r < self.rate]
+        self.fixed = min(faster, default=RATES[-1]) if by > 0 else max(slower, default=RATES[0])
+
+    def passed(self, seconds: float, learning: bool, cells: int) -> None:
+        self._learning_for = self._learning_for + seconds if learning else 0
+        self._most = _MOST_PER_CELL * cells
+
+    def rewind(self) -> None:
+        self._learning_for = 0

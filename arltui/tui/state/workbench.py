@@ -1,0 +1,120 @@
+"""Everything on screen that is not the engine's: the document, where the user is in it, and how it is shown."""
+
+from collections.abc import Callable, Collection
+
+from arltui.engine.world import World, world_of
+from arltui.layout.edits import Editor
+from arltui.layout.schema import Cell, Compound, Layout, Parameters, Variant
+from arltui.layout.writer import checked
+from arltui.tui.state.document import Document
+from arltui.tui.state.runner import News, Runner
+from arltui.tui.state.snapshot import MAX_SHOWN, AgentView, Snapshot
+
+VIEWS = ("policy", "stimuli", "reward", "visits", "optimal")
+PANES = ("grid", "compound", "drives", "parameters", "convergence", "step")
+
+
+class Workbench:
+    world: World
+    shown: Layout  # the phase on screen
+    variants: list[Variant]
+
+    def __init__(self, document: Document, group: str, publish: Callable[[News], object]) -> None:
+        self.document, self.group, self.phase, self.phase_only = document, group, 0, False
+        self.runner, self.snapshot = Runner(document.layout, group, publish), Snapshot()
+        self.cursor: Cell = (0, 0)
+        self.anchor: Cell | None = None  # the other corner of a selection
+        self.clipboard: Compound = ()
+        self.agent = 0
+        self.view, self.pane, self.hidden = VIEWS[0], PANES[0], set[str]()
+        self.beside = self.zoomed = self.steering = self.policy_hidden = self.only_selected = False
+        self.message, self.failed = " ".join(document.layout.notes), False
+        self._look()
+
+    @property
+    def layout(self) -> Layout:
+        return self.document.layout
+
+    @property
+    def variant(self) -> Variant:
+        return self.variants[self.agent]
+
+    @property
+    def parameters(self) -> Parameters:
+        return self.layout.parameters(self.variant, self.group, self.phase)
+
+    @property
+    def selected(self) -> AgentView | None:
+        """None until the engine has caught up."""
+        return self.snapshot.agents.get(self.variant.name)
+
+    @property
+    def selection(self) -> list[Cell]:
+        (top, bottom), (left, right) = map(sorted, zip(self.cursor, self.anchor or self.cursor, strict=True))
+        return [(row, col) for row in range(top, bottom + 1) for col in range(left, right + 1)]
+
+    def say(self, message: str, failed: bool = False) -> None:
+        self.message, self.failed = message, failed
+
+    def put_cursor(self, row: int, col: int) -> None:
+        self.cursor = min(max(row, 0), self.world.height - 1), min(max(col, 0), self.world.width - 1)
+
+    def select_agent(self, index: int) -> None:
+        self.agent = index % len(self.variants)
+        self.runner.only = self.variant.name if self.only_selected else None
+
+    def edit(self, label: str, change: Callable[[Editor], object]) -> None:
+        """Make one undoable edit, with memory kept. Raises LayoutError and changes nothing if it is not valid."""
+        editor = Editor(self.layout, self.group, self.phase, self.phase_only)
+        change(editor)
+        layout = checked(editor.layout)
+        if layout == self.layout:
+            self.say("Nothing changed.")
+            return
+        where = f", in phase {self.phase + 1} only" if editor.in_phase else ", in the base layout" * layout.has_phases
+        self.say(f"{label}{where}.")
+        self.travel(lambda: self.document.edit(layout, label))
+
+    def travel(self, move: Callable[[], str | None]) -> str | None:
+        """Follow the document through an edit, an undo or a redo. Another seed or group is another run."""
+        seed, group = self.layout.run.seed, self.group
+        label = move()
+        self._look()
+        if (seed, group) == (self.layout.run.seed, self.group):
+            self.go_to_phase(self.phase)
+        else:
+            self.restart()
+        return label
+
+    def go_to_pane(self, name: str) -> None:
+        self.pane = name
+        self.hidden.discard(name)
+
+    def go_to_phase(self, index: int) -> None:
+        self.phase = index
+        self._look()
+        place = self.layout, self.group, self.phase
+        self.runner.pace.rewind()
+        self.runner.send(lambda lab: lab.show(*place))
+
+    def restart(self, keep: Collection[str] = (), phase: int = 0) -> None:
+        self.phase = phase
+        self._look()
+        place = self.layout, self.group, self.phase
+        self.runner.pause()
+        self.runner.send(lambda lab: lab.restart(*place, keep))
+
+    def open(self, document: Document, keep: Collection[str] = ()) -> None:
+        self.document, self.group, self.cursor = document, document.layout.group(None), (0, 0)
+        self.steering = False
+        self.restart(keep)
+
+    def _look(self) -> None:
+        layout = self.layout
+        self.group = self.group if self.group in layout.groups else layout.group(None)
+        self.phase = min(self.phase, len(layout.groups[self.group]) - 1)
+        self.phase_only &= layout.has_phases
+        self.shown, self.world = layout.phase(self.group, self.phase), world_of(layout, self.group, self.phase)
+        self.variants, self.anchor = layout.variants()[:MAX_SHOWN], None
+        self.select_agent(min(self.agent, len(self.variants) - 1))
+        self.put_cursor(*self.cursor)
