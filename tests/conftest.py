@@ -1,3 +1,4 @@
+import ctypes
 import os
 import subprocess
 import sys
@@ -27,6 +28,17 @@ def _own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / ".state"))
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     monkeypatch.delenv("NO_COLOR", raising=False)
+
+
+@pytest.fixture
+def unprivileged():
+    """A `preexec_fn` after which file permissions bind the child, even if it is root's."""
+
+    def drop():
+        if os.geteuid() == 0:
+            assert ctypes.CDLL(None).prctl(24, 1, 0, 0, 0) == 0  # PR_CAPBSET_DROP, CAP_DAC_OVERRIDE
+
+    return drop
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from arltui.engine.world import world_of
 from arltui.layout.reader import read
 from arltui.layout.settings import MODELS, PARAMETERS
+from tests.oracle import OFFSETS
 
 NAMES = ["A", "B", "X", "food", "crumb", "shock"]
 VALUES = {
@@ -35,8 +36,6 @@ def weights(simulation, memory="em"):
 
 def path(layout, simulation):
     """The cells that the policy visits from the start, up to an ending or a loop."""
-    from tests.oracle import OFFSETS
-
     moves = {(cell.row, cell.col): cell.move for cell in simulation.policy()}
     cells = [next((r, row.index("S")) for r, row in enumerate(layout.map) if "S" in row)]
     while cells[-1] in moves and len(cells) <= len(moves):

@@ -3,7 +3,7 @@
 from arltui.batch.curves import Weight
 from arltui.batch.summary import Summary
 
-_PER_CUE = 2
+_PER_CUE = 3
 
 
 def highlights(summary: Summary, agent: str) -> list[Weight]:

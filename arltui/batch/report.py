@@ -36,7 +36,7 @@ def report(summary: Summary, width: int) -> Iterator[RenderableType]:
     drawn = len(layout.variants()) * len(layout.groups) <= _MOST_DRAWN
     if drawn:
         yield from _portraits(summary, width)
-    if summary.conditions and (layout.run.runs > 1 or layout.has_phases or not drawn):
+    if summary.conditions and (layout.run.runs > 1 or not drawn or (layout.has_phases and not layout.run.track)):
         yield from _statistics(summary)
     if layout.run.track:
         yield from _associations(summary)
@@ -83,9 +83,7 @@ def _portraits(summary: Summary, width: int) -> Iterator[RenderableType]:
                 beside.add_row(arrows, curves)
                 yield beside
     yield ""
-    legend = (
-        f"Run {layout.run.first_run}. Episodes and AAF on log scales; × no route; ? not a best move; · nothing learned."
-    )
+    legend = f"Run {layout.run.first_run}. Episodes and AAF on log scales. × no route, ? not best, · unlearned."
     yield Text(legend, "dim")
 
 
@@ -95,7 +93,7 @@ def _verdict(measures: Measures) -> Text:
     if measures.diverged:
         return Text.assemble(cost, ("diverged", "bold red"), after)
     if measures.settled is not None:
-        since = f" from episode {min(measures.settled + 1, measures.episodes):,} of {measures.episodes:,}"
+        since = f" since episode {min(measures.settled + 1, measures.episodes):,}"
         return Text.assemble(cost, ("optimal", "green"), since)
     return Text.assemble(
         cost, ("no route to find", "dim") if measures.optimal is None else ("not optimal", "yellow"), after
@@ -175,7 +173,7 @@ def _statistics(summary: Summary) -> Iterator[RenderableType]:
     if rows:
         title = f"Settled, each group minus {summary.layout.group(None)}"
         yield from table(title, [*keys, "difference [95%]", "g", "t", "p", "p rank"], rows, len(keys))
-        yield Text("Hedges' g; Welch's t; Mann-Whitney's p, with runs that never settled ranked last.", "dim")
+        yield Text("Hedges' g; Welch's t; Mann-Whitney's p, ranking runs that never settled last.", "dim")
 
 
 def _associations(summary: Summary) -> Iterator[RenderableType]:

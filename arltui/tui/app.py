@@ -22,6 +22,7 @@ from arltui.tui.actions.registry import Handler, bound
 from arltui.tui.dialogs.dialog import Dialog
 from arltui.tui.palette import THEME
 from arltui.tui.panes.canvas import Pane
+from arltui.tui.panes.grid import GridPane
 from arltui.tui.panes.step import StepPane
 from arltui.tui.screen import Main
 from arltui.tui.state.document import Document, Recovery
@@ -65,6 +66,7 @@ class Arltui(App[None]):
         self.main = Main(self.bench)
         if self._ascii_only:
             self.query_pane(StepPane).symbols = ("lambda", "sum")
+        self.query_pane(GridPane).tiled = not self._own_filters
         return self.main
 
     def get_line_filters(self) -> Sequence[LineFilter]:

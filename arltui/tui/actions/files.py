@@ -139,7 +139,7 @@ async def export(app: Arltui) -> None:
 
     about = "The tables of a headless run, for this group and run."
     path = await app.ask(Form("Export results", {"folder": f"results/{app.bench.layout.name}"}, _path, about))
-    if path and (not (force := holds_results(path)) or await _may_replace(app, f"{path} holds results already.")):
+    if path and (not (force := holds_results(path)) or await _may_replace(app, "That folder holds results already.")):
 
         def command(lab: Lab) -> str:
             summary = lab.export(path, force)

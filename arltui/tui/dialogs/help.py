@@ -44,7 +44,7 @@ class Help(Dialog[None]):
         return [VerticalScroll(Grid(*blocks))]
 
     def on_resize(self) -> None:
-        self.query_one(Grid).styles.grid_size_columns = max(1, min(3, (self.size.width - 6) // 60))
+        self.query_one(Grid).styles.grid_size_columns = max(1, min(3, (self.size.width - 6) // 55))
 
     def action_page(self, by: int) -> None:
         self.query_one(VerticalScroll).scroll_relative(y=5 * by, animate=False)

@@ -28,8 +28,12 @@ class Look(NamedTuple):
 
 
 @lru_cache(maxsize=8192)
-def draw_cell(look: Look, width: int, height: int) -> tuple[Line, ...]:
-    return _Drawing(look, width, height).lines()
+def draw_cell(look: Look, width: int, height: int, tiled: bool) -> tuple[Line, ...]:
+    """If `tiled`, a cell that is large enough has a gap above it and to its right."""
+    if not tiled or height < 4:
+        return _Drawing(look, width, height).lines()
+    drawing = _Drawing(look, width - 1, height - 1)
+    return tuple([*line, ink(" ")] for line in ([ink("▄" * (width - 1), drawing.fill)], *drawing.lines()))
 
 
 class _Drawing:
@@ -81,6 +85,8 @@ class _Drawing:
         return [self.tag(look.mark, look.label, self.room), self.pointer([]), figure]
 
     def tag(self, mark: str, label: str, room: int) -> Line:
+        if mark[:1].isalpha() and len(mark) + cell_len(label) >= room:  # "G food" cut short would read as a word
+            label = ""
         label = " " * (bool(mark and label) and len(mark) + cell_len(label) < room) + label
         label = set_cell_size(label, max(0, min(cell_len(label), room - len(mark))))
         parts = self.put(mark[: max(room, 0)], BRIGHT, True), self.put(label, LABEL)

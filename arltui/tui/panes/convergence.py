@@ -13,7 +13,7 @@ from arltui.tui.panes.canvas import ListPane, apart, column, fitted, length
 from arltui.tui.panes.charts import GUTTER, Values, chart, resampled, shares
 from arltui.tui.state.snapshot import AgentView, Stretch
 
-_DECADES = 5  # of AAF, below the highest
+_DECADES = 6  # of AAF, below the highest
 _CHART_HEIGHT = 6  # at least
 
 
@@ -52,9 +52,10 @@ class Curves:
                     for s, w, n in zip(history, self.widths, self.spans, strict=True)
                 ]
                 self.values[name, key] = parts if key == "cost" else [np.log10(part + 1e-300) for part in parts]
-        top = math.ceil(max(self._finite("aaf", "aaf_am"), default=0))
+        levels = [level for level in self._finite("aaf", "aaf_am") if level > -200] or [0]  # the rest are 0
+        top = math.ceil(max(levels))
         costs = [*self._finite("cost"), *(a.optimum.cost for a in agents if math.isfinite(a.optimum.cost))] or [0]
-        aaf = (top - _DECADES, top) if top > -200 else (-_DECADES, 0)
+        aaf = (min(max(top - _DECADES, math.floor(min(levels))), top - 2), top)
         self.bounds = {"aaf": aaf, "aaf_am": aaf, "cost": (min(costs), max(max(costs), min(costs) + 1))}
 
     def _finite(self, *keys: str) -> list[float]:
@@ -91,7 +92,7 @@ class ConvergencePane(ListPane):
         everyone = inline or (2 * len(agents) <= height and not (bench.zoomed and 2 * len(agents) + 12 > height))
         rows: list[Line] = []
         for index, agent in agents.items():
-            heading = self._heading(index, agent, names, width - spark_width - 1 if inline else width)
+            heading = self._heading(index, agent, names, width - spark_width - 2 if inline else width)
             sparks = _sparklines(agent, curves, AGENT_COLOURS[index])
             if inline:
                 rows.append([*fitted(heading, width - spark_width), *sparks])

@@ -49,6 +49,7 @@ def _scrolled(first: int, cursor: int, visible: int, total: int) -> int:
 
 
 class GridPane(Pane):
+    tiled = True  # gaps between cells are drawn with colour and half blocks
     _tiling = Tiling()
     _corner: Cell = (0, 0)  # the first visible cell
     _drawn: object = None  # what `_looks` was made from
@@ -126,10 +127,13 @@ class GridPane(Pane):
             ]
         kept, lines = self._rows.get((agent, row), ([], []))
         if cells != kept:
-            drawn = [draw_cell(look, place.cell_width, place.cell_height) for look in cells]
+            drawn = [draw_cell(look, place.cell_width, place.cell_height, self.tiled) for look in cells]
             lines = [
                 [
-                    ink(f"{row if y == (place.cell_height - 1) // 2 else '':>{place.left - 1}} ", LINE),
+                    ink(
+                        f"{row if y == place.cell_height // 2 - (place.cell_height == 2) else '':>{place.left - 1}} ",
+                        LINE,
+                    ),
                     *(segment for cell in drawn for segment in cell[y] if segment.text),
                 ]
                 for y in range(place.cell_height)

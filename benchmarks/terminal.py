@@ -1,0 +1,120 @@
+"""The app in a real 120 × 40 pseudo-terminal, beside a bare Textual grid: python benchmarks/terminal.py (Linux)"""
+
+import fcntl
+import os
+import pty
+import random
+import select
+import struct
+import subprocess
+import sys
+import tempfile
+import termios
+import time
+from pathlib import Path
+
+import numpy as np
+from rivals import open_grid
+from speed import goal
+
+APP = [sys.executable, "-m", "arltui"]
+FLOOR = [sys.executable, str(Path(__file__).resolve().with_name("floor.py"))]
+
+
+class Terminal:
+    def __init__(self, command, **env):
+        self.fd, theirs = pty.openpty()
+        fcntl.ioctl(self.fd, termios.TIOCSWINSZ, struct.pack("HHHH", 40, 120, 0, 0))
+        env = {"PATH": os.environ["PATH"], "HOME": os.getcwd(), "TERM": "xterm-256color", "LANG": "C.UTF-8", **env}
+        began = time.perf_counter()
+        self.process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=env)
+        os.close(theirs)
+        self.until(b"Grid")
+        self.first_frame = time.perf_counter() - began
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        os.close(self.fd)
+
+    def until(self, mark):
+        output = b""
+        while mark not in output:
+            assert select.select([self.fd], [], [], 60)[0], output
+            output += os.read(self.fd, 1 << 20)
+        return len(output)
+
+    def drain(self, seconds):
+        size, end = 0, time.perf_counter() + seconds
+        while (left := end - time.perf_counter()) > 0:
+            if select.select([self.fd], [], [], left)[0]:
+                size += len(os.read(self.fd, 1 << 20))
+        return size
+
+    def send(self, keys, seconds=0.3):
+        os.write(self.fd, keys.encode())
+        return self.drain(seconds)
+
+    def moves(self, mark=lambda row, col: f"({row},{col})"):
+        """Walk round the top left 10 × 10: the p95 of milliseconds until the screen names the new cell, and bytes."""
+        delays, sizes, (row, col), pauses = [], [], (0, 0), random.Random(0)
+        for key in ("l" * 9 + "j" * 9 + "h" * 9 + "k" * 9 + "lj" * 9 + "hk" * 9) * 2:
+            row, col = row + (key == "j") - (key == "k"), col + (key == "l") - (key == "h")
+            began = time.perf_counter()
+            os.write(self.fd, key.encode())
+            size = self.until(mark(row, col).encode())
+            delays.append(1000 * (time.perf_counter() - began))
+            sizes.append(size + self.drain(pauses.uniform(0.04, 0.08)))
+        return np.percentile(delays, 95), max(sizes)
+
+    def cpu_seconds(self):
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def first_frame(command, **env):
+    with Terminal(command, **env) as terminal:
+        return terminal.first_frame
+
+
+def measure(size, floor_frame, floor_key):
+    Path("world.toml").write_text('map = """\n' + "\n".join(open_grid(size)) + '"""\n[run]\nepisodes = 3000')
+    print(f"\n{size} × {size}")
+    for what, env in (("first frame", {}), ("first frame of the first launch", {"NUMBA_CACHE_DIR": "empty"})):
+        frame = min(first_frame([*APP, "world.toml"], **env) for _ in range(5))
+        goal(f"{what}, {frame:.2f} s", frame / floor_frame, 3, at_most=True)
+    with Terminal([*APP, "world.toml"]) as app:
+        app.until(b"paused")
+        app.send("t", 0)
+        app.until(b"Trained")
+        app.drain(1)
+        before, output = app.cpu_seconds(), app.drain(5)
+        goal("idle output", output, 0, " B", at_most=True)
+        goal("idle CPU", (app.cpu_seconds() - before) / 5 * 100, 1, "%", at_most=True)
+        delay, most = app.moves()
+        goal(f"key to paint, idle, p95 {delay:.1f} ms", delay / floor_key, 4, at_most=True)
+        goal("output for a cursor move, at most", most / 1000, 3, " KB", at_most=True)
+        if size > 10:
+            app.send("j" * 50)
+            print(f"output for a move that scrolls: {max(app.send('j', 0.1) for _ in range(25)) / 1000:.0f} KB")
+            app.send("k" * 75)
+        app.send("r-")
+        rates = [app.send(" ", 2) / 2, *(app.send("+", 2) / 2 for _ in range(7))]
+        goal("output while running, at the worst speed", max(rates) / 1000, 100, " KB/s", at_most=True)
+        delay, _ = app.moves()
+        goal(f"key to paint, at full speed, p95 {delay:.1f} ms", delay / floor_key, 10, at_most=True)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        floor_frame = min(first_frame(FLOOR) for _ in range(5))
+        with Terminal(FLOOR) as floor:
+            floor.drain(1)
+            floor_key, _ = floor.moves(lambda *_: "@")
+        print(f"the floor: first frame {floor_frame:.2f} s; key to paint, p95 {floor_key:.1f} ms")
+        for side in (10, 100):
+            measure(side, floor_frame, floor_key)

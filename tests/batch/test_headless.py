@@ -1,0 +1,192 @@
+import csv
+import json
+import os
+import resource
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from arltui.layout.settings import TABLES
+from tests.layout.test_reader import SAMPLE
+
+
+def rows(path):
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def tables(folder):
+    return {name: Path(folder, f"{name}.csv").read_bytes() for name in TABLES}
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_the_report(cli):
+    done = cli("--headless", "convergence-3x3", "--agent", "q")
+    assert "q  cost 13 (best 13), optimal since episode" in done.stdout
+    assert "S↘ " in done.stdout
+    assert "AAF Q  " in done.stdout
+    assert done.stderr == ""
+
+
+def test_the_result_files(cli):
+    assert cli("--headless", SAMPLE, "--out", "out").stderr == f"wrote {Path('out/format-1')}\n"
+    headers = {name: content.decode().splitlines()[0] for name, content in tables("out/format-1").items()}
+    assert {name: line.removeprefix("agent,group,run,phase,") for name, line in headers.items()} == {
+        "runs": "episodes,steps,truncated,diverged,optimal_cost,final_cost,worst_cost,first_optimal,settled,model,"
+        "alpha,beta,discount,explore,sigma,ties,learning,threshold,combine_memories,extinction,outcome_value,"
+        "salience,pearce_hall,configural",
+        "episodes": "episode,steps,ending,reward,cost,optimal,aaf,aaf_am",
+        "policy": "row,col,move,value",
+        "associations": "memory,cue,response,outcome,strength",
+        "tracked": "episode,memory,cue,response,outcome,strength",
+    }
+    episodes = rows("out/format-1/episodes.csv")
+    assert [row["episode"] for row in episodes[41:44]] == ["294", "300", "7"]
+    assert (episodes[-1]["aaf_am"], episodes[-1]["ending"]) == ("", "goal")
+    assert "inf" in {row["cost"] for row in episodes}
+    summary = json.loads(Path("out/format-1/summary.json").read_text())
+    assert summary == json.loads(cli("--headless", SAMPLE, "--json").stdout)
+    assert (summary["complete"], len(summary["statistics"]), len(summary["comparisons"])) == (True, 15, 6)
+
+
+def test_the_same_bytes_for_any_jobs_and_for_a_rerun_of_the_written_layout(cli):
+    flags = [
+        SAMPLE,
+        "--agent",
+        "arl",
+        "--agent",
+        "sarsa",
+        "--sweep",
+        "discount=0.5,0.9",
+        "--set",
+        "slip=0.2",
+        "--seed",
+        5,
+    ]
+    for jobs in (1, 2):
+        cli("--headless", *flags, "--jobs", jobs, "--out", jobs)
+    cli("--headless", "1/format-1/layout.toml", "--out", "again")
+    assert tables("1/format-1") == tables("2/format-1") == tables("again/layout")
+
+    cli("--headless", *flags, "--run", 2, "--group", "replaced", "--out", "one")
+    cli("--headless", "one/format-1/layout.toml", "--out", "one")
+    expected = [row for row in rows("1/format-1/episodes.csv") if (row["run"], row["group"]) == ("2", "replaced")]
+    assert rows("one/format-1/episodes.csv") == rows("one/layout/episodes.csv") == expected
+
+
+def test_the_same_bytes_from_a_cluster(cli):
+    from distributed import LocalCluster
+
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        cli("--headless", SAMPLE, "--scheduler", cluster.scheduler_address, "--out", "far")
+        assert cluster.scheduler.n_tasks == 18
+    cli("--headless", SAMPLE, "--out", "near")
+    assert tables("far/format-1") == tables("near/format-1")
+
+
+def test_an_unreachable_scheduler(cli):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        done = cli("--headless", "--scheduler", f"127.0.0.1:{deaf.getsockname()[1]}", "--out", "out", status=2)
+    assert "cannot be reached" in done.stderr
+    assert not Path("out/welcome").exists()
+
+
+def test_earlier_results_are_replaced_only_with_force(cli):
+    cli("--headless", "--out", "out")
+    Path("out/welcome/notes.txt").write_text("mine")
+    before = tables("out/welcome")
+    assert "--force" in cli("--headless", "blocking", "welcome", "--seed", 1, "--out", "out", status=2).stderr
+    assert (tables("out/welcome"), os.listdir("out")) == (before, ["welcome"])
+    cli("--headless", "--seed", 1, "--out", "out", "--force", "--tables", "runs")
+    assert sorted(os.listdir("out/welcome")) == ["layout.toml", "notes.txt", "runs.csv", "summary.json"]
+
+
+def test_users_text_stays_text(cli):
+    text = 'title = "[/]"\nmap = "SG"\n[cells]\nS = ["=1", "食べ物", "a,\\"b", "$x_$"]\n[run]\ntrack = ["$x_$"]\n'
+    Path("odd.toml").write_text(text + '[agents."@[red]"]\nmodel = "lookahead"', encoding="utf-8")
+    assert "@[red]  cost 1" in cli("--headless", "odd.toml", "--out", ".", "--plot").stdout
+    associations = rows("odd/associations.csv")
+    assert {row["cue"] for row in associations} == {"'=1", "食べ物", 'a,"b', "$x_$"}
+    assert associations[0]["agent"] == "'@[red]"
+
+
+def test_figures(cli):
+    from matplotlib.image import imread
+
+    cli("--headless", SAMPLE, "similarity", "--out", ".", "--plot")
+    for name in ("learning", "policy", "settled", "tracked"):
+        assert imread(f"format-1/{name}.png").std() > 0.05
+        assert Path(f"similarity/{name}.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_diverged_run_gives_status_1_and_keeps_the_results(cli):
+    Path("wild.toml").write_text('map = "SG"\n[cells]\nS = ["A", "B", "C"]')
+    done = cli("--headless", "wild.toml", "--set", "alpha=1", "--set", "beta=1", "--out", ".", "--plot", status=1)
+    assert "lookahead-em diverged in run 1" in done.stderr
+    assert [row["diverged"] for row in rows("wild/runs.csv")] == ["true", "false"]
+
+
+@pytest.mark.parametrize(
+    ("number", "jobs"), [(signal.SIGINT, 1), (signal.SIGINT, 2), (signal.SIGTERM, 2), (signal.SIGKILL, 2)]
+)
+def test_a_stopped_batch_leaves_whole_files_or_none(number, jobs):
+    flags = ["--headless", "--runs", "100000", "--jobs", str(jobs), "--out", "."]
+    with subprocess.Popen(
+        [sys.executable, "-m", "arltui", *flags], stderr=subprocess.PIPE, start_new_session=True
+    ) as batch:
+        try:
+            wait_for(lambda: list(Path().glob("welcome/.partial-*/policy.csv.part")))
+        finally:
+            (os.kill if number == signal.SIGKILL else os.killpg)(batch.pid, number)
+        errors = batch.communicate(timeout=60)[1].decode()  # the pipe closes only when the workers have gone too
+    if number == signal.SIGKILL:
+        assert [name for name in os.listdir("welcome") if not name.startswith(".partial-")] == []
+        return
+    assert (batch.returncode, "incomplete" in errors, "Traceback" in errors) == (128 + number, True, False)
+    summary = json.loads(Path("welcome/summary.json").read_text())
+    assert not summary["complete"]
+    assert 0 < summary["runs_finished"] == len(rows("welcome/runs.csv")) == len(rows("welcome/episodes.csv")) / 1000
+
+
+def test_ctrl_c_answers_inside_an_endless_episode():
+    Path("stuck.toml").write_text('map = "G.S"\n[run]\nmax_steps = 1e12\n[agents.q]\nexplore = 0\nties = "first"')
+    command = [sys.executable, "-m", "arltui", "--headless", "convergence-3x3", "stuck.toml", "--out", "."]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as batch:
+        try:
+            wait_for(Path("convergence-3x3/summary.json").exists)
+            time.sleep(0.3)
+            batch.send_signal(signal.SIGINT)
+            assert batch.wait(60) == 130
+        finally:
+            batch.kill()
+
+
+def test_an_unwritable_folder_is_found_before_any_run(cli, unprivileged):
+    Path("locked").mkdir(0o555)
+    done = cli("--headless", "--runs", 100_000, "--out", "locked", status=1, preexec_fn=unprivileged)
+    assert "cannot write to locked/welcome: Permission denied" in done.stderr
+
+
+def test_a_full_disk_leaves_the_earlier_results(cli):
+    cli("--headless", "--out", "out")
+    before = tables("out/welcome")
+
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+
+    done = cli("--headless", "--runs", 9, "--out", "out", "--force", status=1, preexec_fn=little_room)
+    assert "cannot write to out: File too large" in done.stderr
+    assert tables("out/welcome") == before
+    assert not list(Path("out/welcome").glob(".*"))

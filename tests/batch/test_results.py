@@ -1,0 +1,73 @@
+import math
+
+import numpy as np
+import pytest
+
+import arltui
+from tests.layout.test_reader import SAMPLE
+from tests.worlds import make
+
+
+def test_tables_are_dicts_of_columns():
+    results = arltui.run(SAMPLE, agents=["arl"], groups=["replaced"], runs=np.int64(2), every=20, episodes=50)
+    assert results.runs["episodes"].tolist() == [50, 50, 0] * 2
+    assert results.episodes["episode"].tolist() == [20, 40, 50] * 4
+    assert set(results.tracked["cue"]) == {"X"}
+    assert set(results.tracked["episode"]) == {20, 40, 50}
+    assert results.summary["complete"]
+
+
+def test_tracked_weights_are_the_acquisition_curve():
+    tracked = arltui.run("extinction", agents="published", episodes=3).tracked
+    em = (tracked["memory"] == "em") & (tracked["phase"] == 1)
+    assert tracked["strength"][em] == pytest.approx([0.09, 0.1719, 0.246429])
+
+
+def test_a_run_does_not_depend_on_its_company():
+    def steps(**options):
+        runs = arltui.run(SAMPLE, **options).runs
+        return runs["steps"][(runs["run"] == 2) & (runs["group"] == "replaced") & (runs["explore"] == 0.5)].tolist()
+
+    alone = steps(agents=["q"], groups=["replaced"], run=2, set={"explore": 0.5}, jobs=1)
+    assert len(alone) == 3
+    assert steps(jobs=2) == alone
+
+
+def test_a_simulation_replays_a_run_through_its_phases():
+    runs = arltui.run(SAMPLE, agents=["arl"], groups=["replaced"], run=3).runs
+    simulation = arltui.Simulation(arltui.load(SAMPLE), group="replaced", run=3)
+    first = simulation.train(300)
+    simulation.next_phase()
+    assert [first.steps, simulation.train(50).steps] == runs["steps"][:2].tolist()
+
+
+def test_a_phases_own_value_wins_with_a_warning():
+    with pytest.warns(UserWarning, match="phase 2 of replaced has its own alpha"):
+        runs = arltui.run(SAMPLE, agents=["arl"], groups=["replaced"], runs=1, sweep={"alpha": np.array([0.3])}).runs
+    assert (runs["agent"][0], runs["alpha"].tolist()) == ("arl[alpha=0.3]", [0.3, 0.2, 0.3])
+
+
+def test_a_diverged_run_takes_no_more_steps_and_the_others_go_on():
+    agent = {"model": "lookahead", "beta": 1, "sweep": {"alpha": [1, 0.1]}}
+    layout = make("SG", agent, cells={"S": list("ABCD")}, groups={"g": {"phases": [{}, {}]}})
+    with pytest.warns(UserWarning, match=r"a\[alpha=1.0\] diverged in run 1 of g, phase 1"):
+        runs = arltui.run(layout).runs
+    assert runs["diverged"].tolist() == [True, True, False, False]
+    assert runs["episodes"].tolist() == [26, 0, 1000, 1000]
+
+
+@pytest.mark.parametrize(
+    ("name", "agent", "group", "mean", "deviation"),
+    [
+        ("generalization-1", "lookahead-cm", "shared", 0, 0),
+        ("generalization-1", "lookahead-cm", "replaced", 779, 559),
+        ("generalization-2", "q", "shared", 526, 379),
+        ("generalization-3", "lookahead-cm", "replaced", 698, 241),
+        ("generalization-3", "lookahead-em", "shared", 329, 217),
+    ],
+)
+def test_agreement_with_a_separate_implementation(name, agent, group, mean, deviation):
+    """Its figures are of 100 runs. The bound is three standard errors of the difference."""
+    summary = arltui.run(name, agents=[agent], groups=[group], runs=100, tables=[]).summary
+    settled = summary["statistics"][1]["settled"]
+    assert abs(settled["mean"] - mean) <= 3 * math.hypot(deviation, settled["sd"]) / 10

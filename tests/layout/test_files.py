@@ -1,0 +1,49 @@
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import arltui
+from arltui.engine import advice
+from arltui.layout.files import bundled, write_atomically
+
+
+@pytest.mark.parametrize("name", bundled())
+def test_a_bundled_layout_is_described_and_free_of_warnings(name):
+    layout = arltui.load(name)
+    advice.require_runnable(layout)
+    assert "Watch" in layout.description
+    assert advice.warnings(layout) == []
+
+
+def test_what_cannot_be_read():
+    Path("wide.toml").write_text('map = "SG"', encoding="utf-16")
+    Path("folder").mkdir()
+    for source, message in (("wide.toml", "not UTF-8"), ("folder", "Is a directory"), ("welcom", 'mean "welcome"')):
+        with pytest.raises(arltui.LayoutError, match=f"{source}: .*{message}"):
+            arltui.load(source)
+
+
+def test_a_folder_does_not_hide_a_bundled_layout():
+    Path("welcome").mkdir()
+    assert arltui.load("welcome").title == "Welcome"
+
+
+def test_a_save_keeps_the_link_and_the_mode():
+    Path("real.toml").touch(0o600)
+    Path("link.toml").symlink_to("real.toml")
+    write_atomically(Path("link.toml"), "new")
+    assert (Path("real.toml").read_text(), Path("real.toml").stat().st_mode & 0o777) == ("new", 0o600)
+
+
+def test_a_kill_during_a_save_leaves_the_old_file():
+    Path("mine.toml").write_text("old")
+    script = """
+import os, pathlib
+from arltui.layout.files import write_atomically
+os.fsync = lambda _: os.kill(os.getpid(), 9)
+write_atomically(pathlib.Path("mine.toml"), "new" * 100000)"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
+    assert Path("mine.toml").read_text() == "old"

@@ -1,0 +1,116 @@
+import os
+import resource
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import arltui
+
+
+def imported(cli, *arguments):
+    lines = cli(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.splitlines()
+    return {line.split("|")[-1].strip() for line in lines}
+
+
+def test_each_mode_loads_only_what_it_needs(cli):
+    headless = imported(cli, "--headless", "--episodes", 1)
+    assert "numba" in headless
+    assert not headless & {"textual", "scipy.stats", "matplotlib", "distributed"}
+    for arguments in (["--help"], ["--list"], ["--check", "welcome"]):
+        assert not imported(cli, *arguments) & {"numba", "textual"}
+
+
+def test_list_check_and_version(cli):
+    assert cli("--list").stdout.startswith("welcome ")
+    assert cli("--version").stdout == f"arltui {arltui.__version__}\n"
+    Path("lake.txt").write_text("SFH\nFFG")
+    Path("walled.toml").write_text('map = "S#G"')
+    done = cli("--check", "walled.toml", "lake.txt", status=2)
+    assert done.stdout == "lake.txt: ok, 3 x 2, 2 agents, 1 group, 1 phase\n"
+    assert "error: walled.toml: map: no goal can be reached" in done.stderr
+    assert "warning: lake.txt: read as a text map in Gymnasium FrozenLake symbols" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("", "the app needs a terminal"),
+        ("--out x", "--out needs --headless"),
+        ("--headless nowhere.toml", "nowhere.toml: is neither a file nor a bundled layout"),
+        ("--headless --agent qq", 'no agent "qq"; did you mean "q"?'),
+        ("--headless --group other", 'no group "other"'),
+        ("--headless --episodes -1", "must be a whole number from 0"),
+        ("--headless --set alpha", "must be KEY=VALUE"),
+        ("--headless --set alpha=abc", 'must be a number above 0, up to 1, not "abc"'),
+        ("--headless --set epsilon=0.8", "there is no epsilon"),
+        ("--headless --set q.beta=0.5", "q has no beta"),
+        ("--headless --set z.alpha=0.5", "no such agent runs"),
+        ("--headless --tables run", 'not "run"'),
+        ("--headless --plot", "--plot needs --out"),
+        ("--headless --reproduce --episodes 5", "leave out --episodes"),
+        ("--headless welcome welcome --out x", "would both write to"),
+    ],
+)
+def test_bad_input(cli, arguments, message):
+    done = cli(*arguments.split(), status=2)
+    assert message in done.stderr
+    assert done.stdout == ""
+
+
+HUNDRED = ",".join(str(n / 100) for n in range(1, 100))
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "message"),
+    [
+        (lambda: "#" * (16 * 2**20 + 1), "", "16 MiB"),
+        (lambda: "." * 16_000_000, "", "the limit is 256"),
+        (lambda: ".\n" * 8_000_000, "", "the limit is 256"),
+        (lambda: "a = " + "[" * 1_000_000, "", "nested deeper"),
+        (lambda: "a." * 1_000_000 + "a = 1", "", "nested deeper"),
+        (lambda: 'map = "SG"\n' + "[[groups.g.phases]]\n" * 10_000, "", "256 phases"),
+        (lambda: "SG", "--episodes 10000001", "10,000,000"),
+        (lambda: "SG", "--episodes 10000000 --out x", "2,000,000 rows"),
+        (lambda: "SG", "--runs 100001", "100,000"),
+        (lambda: "SG", f"--runs 100000 --sweep alpha={HUNDRED}", "1,000,000"),
+        (lambda: "SG", " ".join(f"--sweep {key}={HUNDRED}" for key in ("alpha", "beta", "sigma", "explore")), "1,000"),
+    ],
+)
+def test_past_a_limit_the_refusal_is_immediate(cli, text, flags, message):
+    def capped():
+        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+        resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+
+    Path("big").write_text(text())
+    done = cli("--headless", "big", *flags.split(), status=2, preexec_fn=capped, env={"OPENBLAS_NUM_THREADS": "1"})
+    assert message in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "env"), [(["--ascii"], {}), ([], {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"})]
+)
+def test_ascii(cli, flags, env):
+    output = cli("--headless", "welcome", "blocking", "--runs", 2, *flags, env=env).stdout
+    assert output.isascii()
+    assert "v>" in output
+
+
+def test_a_closed_pipe_costs_no_results(cli):
+    read, write = os.pipe()
+    os.close(read)
+    done = cli("--headless", "--out", ".", status=1, capture_output=False, stdout=write, stderr=subprocess.PIPE)
+    os.close(write)
+    assert done.stderr == "wrote welcome\n"
+
+
+def test_a_missing_extra_gives_the_install_command():
+    script = "import sys; sys.modules['matplotlib'] = None; from arltui.cli import main; sys.exit(main())"
+    done = subprocess.run(
+        [sys.executable, "-c", script, "--headless", "--plot", "--out", "x"], capture_output=True, text=True
+    )
+    assert done.returncode == 2
+    assert "pip install" in done.stderr
+    assert "[plot]" in done.stderr
+    assert not Path("x").exists()

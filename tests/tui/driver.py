@@ -1,0 +1,62 @@
+"""The app under test: keys go in, and the screen's text comes out."""
+
+import asyncio
+import functools
+import time
+from contextlib import asynccontextmanager
+
+import arltui
+from arltui.tui.app import Arltui
+from arltui.tui.state.document import Document
+
+
+def asynchronous(test):
+    @functools.wraps(test)
+    def run(*arguments, **keywords):
+        asyncio.run(test(*arguments, **keywords))
+
+    return run
+
+
+class Driver:
+    def __init__(self, app, pilot):
+        self.app, self.pilot, self.bench = app, pilot, app.bench
+
+    async def press(self, keys):
+        """Press keys, separated by spaces, and wait for the engine unless it is left running."""
+        await self.pilot.press(*keys.split())
+        await self.app.typed.join()
+        await self.until(lambda: self.bench.runner.idle or self.bench.runner.mode == "running")
+
+    async def type(self, text, then="enter"):
+        await self.pilot.press(*text)
+        await self.press(then)
+
+    async def until(self, condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < deadline, self.screen
+            await asyncio.sleep(0.01)
+        await self.pilot.pause()
+
+    @property
+    def screen(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    @property
+    def words(self):
+        """The screen with its frames and spacing removed, so that wrapped text can be found."""
+        return " ".join(self.screen.replace("│", " ").split())
+
+    def pane(self, name):
+        pane = self.app.main.panes[name]
+        return " ".join(" ".join(pane.render_line(y).text for y in range(pane.size.height)).replace("│", " ").split())
+
+
+@asynccontextmanager
+async def launched(source="welcome", size=(80, 24), **options):
+    app = Arltui(Document.opened(arltui.load(source)), **options)
+    async with app.run_test(size=size) as pilot:
+        driver = Driver(app, pilot)
+        await driver.until(lambda: app.bench.runner.idle)
+        yield driver

@@ -1,0 +1,184 @@
+"""What a newcomer does, by key presses alone."""
+
+import csv
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+import arltui
+from arltui.glyphs import ARROWS, BARS
+from tests.tui.driver import asynchronous, launched
+
+
+@asynchronous
+async def test_watch_then_train():
+    async with launched() as ui:
+        assert not set(ARROWS) & set(ui.pane("grid"))
+        await ui.press("space")
+        assert "running" in ui.screen
+        await ui.until(lambda: sum(map(ui.pane("grid").count, ARROWS)) > 20 and set(BARS) & set(ui.pane("convergence")))
+        await ui.press("space t")
+        assert "Trained. arl: optimal; q: optimal." in ui.screen
+        assert ui.pane("convergence").count("ep 1000 cost 117, optimal since") == 2
+
+
+@asynchronous
+async def test_build_a_world_undo_redo_save_and_run_it_headless(cli):
+    async with launched(size=(120, 40)) as ui:
+        await ui.press("ctrl+n enter")
+        blank = ui.bench.layout
+        await ui.press("l l v j w")  # a wall at (0,2) and (1,2)
+        await ui.press("j l l l l g")  # the goal to (2,6)
+        await ui.press("3 a")
+        await ui.type("fire")
+        await ui.press("d escape h a")
+        await ui.type("fire")  # in (2,5)
+        await ui.press("4 j enter")
+        await ui.type("0.6")
+        await ui.press("escape t")
+        built = ui.bench.layout
+        assert built.map == ("S.#....", "..#....", "......G", ".......", ".......")
+        assert (built.compound((2, 5)), built.drives["fire"], built.agents["arl"].values["alpha"]) == (
+            ("fire", "r2c5"),
+            -1,
+            0.6,
+        )
+        assert ARROWS[ui.bench.selected.policy["move"][2 * 7 + 4]] in "↗↘"
+        assert "arl: optimal" in ui.screen
+
+        await ui.press("u u u u u u")
+        assert ui.bench.layout == blank
+        await ui.press("U U U U U U ctrl+s")
+        await ui.type("mine")
+        assert arltui.load("mine.toml") == built
+        assert "•" not in ui.screen
+        await ui.press("r t")
+        shown = re.findall(r"cost (\d+), optimal since (\d+)", ui.pane("convergence"))
+    assert len(shown) == 2
+    assert (
+        re.findall(r"cost (\d+) \(best \d+\), optimal since episode (\d+)", cli("--headless", "mine.toml").stdout)
+        == shown
+    )
+
+
+@pytest.mark.parametrize("size", [(80, 24), (200, 50)])
+@asynchronous
+async def test_steer_and_read_the_update(size):
+    Path("pair.toml").write_text('map = "SG"\n[cells]\nS = ["A", "X"]\n[agents.idq]\nalpha = 0.5\nbeta = 0.5')
+    async with launched("pair.toml", size) as ui:
+        await ui.press("i l l")
+        assert "A+X steered E › food (goal) EM → food λ 1 - Σ 0.5 = 0.5 A +0.125 X +0.125" in ui.pane("step")
+        await ui.press("escape 2")
+        assert "A EM AM → food 0.375 0.375 X EM AM → food 0.375 0.375" in ui.pane("compound")
+
+
+@pytest.mark.parametrize(("keys", "kept"), [("space enter", True), ("enter", False)])
+@asynchronous
+async def test_open_another_layout_with_or_without_memory(keys, kept):
+    async with launched(size=(120, 40)) as ui:
+        await ui.press("t ctrl+o")
+        await ui.type("5x5")
+        assert "Keep memory?" in ui.screen
+        await ui.press(keys)
+        assert "Convergence, 5 x 5" in ui.screen
+        assert ("↘ r1c1 0.531" in ui.pane("compound"), "0.53" in ui.pane("grid")) == (kept, kept)
+        assert ui.bench.snapshot.agents["q"].memory.associations() == []
+
+
+@asynchronous
+async def test_odd_names_stay_text():
+    async with launched(size=(200, 60)) as ui:
+        for name in ("[/]", "食べ物"):
+            await ui.press("a")
+            await ui.type(name)
+            assert name in ui.pane("compound")
+            assert name in ui.pane("drives")
+        await ui.press("a")
+        assert "[/]" in ui.screen.split("Add a stimulus")[1]
+        await ui.type("=1+1")
+        assert 'the name "=1+1" holds "+", which joins names' in ui.screen
+        await ui.press("escape n ctrl+s enter")
+        assert "[/]+r0c0+食べ物" in ui.pane("step")
+    assert arltui.load("my-welcome.toml").compound((0, 0)) == ("[/]", "r0c0", "食べ物")
+
+
+@pytest.mark.parametrize(("typed", "shown"), [("abc", '"abc"'), ("-1", "-1")])
+@asynchronous
+async def test_a_bad_parameter(typed, shown):
+    async with launched() as ui:
+        await ui.press("4 j enter")
+        await ui.type(typed)
+        assert f"alpha: must be a number above 0, up to 1, not {shown}" in ui.screen
+        await ui.press("escape")
+        assert "alpha 0.7" in ui.pane("parameters")
+
+
+@asynchronous
+async def test_a_broken_file_loses_nothing():
+    Path("broken.toml").write_text('map = "SXG"')
+    async with launched() as ui:
+        await ui.press("l w ctrl+o d")
+        await ui.type("broken")
+        assert '"X" is not defined; under [cells]' in ui.words
+        await ui.press("escape")
+        assert (ui.bench.layout.map[0], "Welcome •" in ui.screen) == ("S#.#...", True)
+
+
+@asynchronous
+async def test_wall_off_the_learned_route():
+    Path("loop.toml").write_text(
+        'map = "S.G\\n.#.\\n..."\nmoves = 4\n[agents.idq]\nalpha = 1\n'
+        "[agents.lookahead-em]\nalpha = 1\nextinction = true"
+    )
+    async with launched("loop.toml") as ui:
+        await ui.press("t")
+        assert "extinction" not in ui.screen
+        await ui.press("l w t")
+        assert "idq: not optimal; lookahead-em: optimal" in ui.words
+        assert "idq cannot unlearn the old route: turn on extinction" in ui.words
+
+
+@asynchronous
+async def test_groups_and_phases():
+    async with launched("generalization-1", (120, 40)) as ui:
+        await ui.press("C j backspace down enter t >")
+        assert "replaced › phase 2/2 BY" in ui.screen
+        assert "* BY" in ui.pane("grid")
+        await ui.press("t")
+        assert "┊" in ui.pane("convergence")
+        settled = ui.bench.selected.measures.settled
+        runs = arltui.run("generalization-1", agents=["lookahead-cm"], groups=["replaced"], runs=1).runs
+        assert settled == runs["settled"][1] > 0
+
+        await ui.press("N enter l w")
+        assert "Walls changed, in phase 3 only." in ui.screen
+        assert [ui.bench.layout.phase("replaced", n).map[0] for n in range(3)] == ["S..", "S..", "S#."]
+        for command, typed in (("add a group", "third"), ("remove this phase", None), ("remove this group", None)):
+            await ui.press(":")
+            await ui.type(command)
+            if typed:
+                await ui.type(typed)
+                assert "third › phase 1/3" in ui.screen
+        assert {name: len(phases) for name, phases in ui.bench.layout.groups.items()} == {"shared": 2, "replaced": 3}
+
+
+@asynchronous
+async def test_an_export_is_the_headless_tables_until_the_user_interferes(cli):
+    async with launched("blocking") as ui:
+        await ui.press("t t > t E enter")
+        assert json.loads(Path("results/blocking/summary.json").read_text())["complete"]
+        cli("--headless", "results/blocking/layout.toml", "--out", "results")
+        for table in ("runs", "episodes", "policy", "associations", "tracked"):
+            assert (
+                Path(f"results/blocking/{table}.csv").read_bytes() == Path(f"results/layout/{table}.csv").read_bytes()
+            )
+
+        await ui.press("i l escape E enter")
+        assert "holds results already" in ui.words
+        await ui.press("y")
+        assert "Exported, marked interactive" in ui.screen
+    assert not Path("results/blocking/layout.toml").exists()
+    with Path("results/blocking/runs.csv").open() as file:
+        assert [row["episodes"] for row in csv.DictReader(file)] == ["120", "61"]

@@ -1,0 +1,206 @@
+import random
+from pathlib import Path
+
+import pytest
+
+import arltui
+from arltui.glyphs import ARROWS
+from arltui.tui.actions.registry import ACTIONS
+from arltui.tui.state import lab
+from arltui.tui.state.pace import Pace
+from arltui.tui.state.workbench import PANES
+from tests.tui.driver import asynchronous, launched
+from tests.worlds import make, open_grid
+
+
+@asynchronous
+async def test_every_pane_can_be_reached_zoomed_and_hidden_at_80_by_24():
+    async with launched() as ui:
+        await ui.press("t")
+        expected = ("shock", "r1c1", "neutral", "discount", "optimal since", "λ")
+        for number, (name, word) in enumerate(zip(PANES, expected, strict=True), 1):
+            await ui.press(str(number))
+            assert word in ui.pane(name)
+            assert ui.screen.splitlines()[-1].endswith("? help  q quit ")
+            await ui.press("z")
+            assert (ui.screen.count("╭"), word in ui.screen, "┤" in ui.screen) == (1, True, name == "convergence")
+            await ui.press("z H")
+            assert ui.screen.count("╭") == 5
+            await ui.press(str(number))
+        await ui.press("tab")
+        assert ui.bench.pane == "grid"
+
+
+@asynchronous
+async def test_the_views():
+    async with launched(size=(120, 40)) as ui:
+        assert "●◆" in ui.pane("grid"), "agents that share a cell"
+        await ui.press("e e e e e e")
+        assert "?" in ui.pane("grid"), "an arrow that is not optimal"
+        await ui.press(".")
+        assert not set(ARROWS) & set(ui.pane("grid"))
+        for view, sign in (("stimuli", "tone"), ("reward", "-1.00"), ("visits", "G 6"), ("optimal", "0.53")):
+            await ui.press("m")
+            assert f"· {view}" in ui.screen
+            assert all(word in ui.pane("grid").split() or word == "G" for word in sign.split())
+        await ui.press("b")
+        assert ui.pane("grid").count("0.53") == 6
+
+
+@asynchronous
+async def test_a_large_grid_scrolls_with_the_cursor():
+    Path("large.txt").write_text(open_grid(100).replace(" ", "\n"))
+    async with launched("large.txt") as ui:
+        await ui.press("pagedown " * 10 + "end " * 10)
+        assert "-99 of 100 × 100" in ui.screen
+        assert "Compound (99,99) goal" in ui.screen
+
+
+@asynchronous
+async def test_one_agent_alone_learning_off_reset_and_seed():
+    async with launched() as ui:
+
+        def episodes():
+            return [agent.measures.episodes for agent in ui.bench.snapshot.agents.values()]
+
+        await ui.press("e ] o e e")
+        assert episodes() == [1, 3]
+        await ui.press("R")
+        assert episodes() == [1, 0]
+        await ui.press("L e")
+        assert (episodes(), ui.bench.selected.memory.associations()) == ([1, 1], [])
+        await ui.press("# 7 enter")
+        assert (episodes(), "seed 7" in ui.screen) == ([0, 0], True)
+
+
+@asynchronous
+async def test_a_parameter_keeps_the_measures_and_the_world_restarts_them():
+    async with launched() as ui:
+        await ui.press("t 4 j enter 1 enter escape")
+        assert (ui.bench.selected.parameters["alpha"], ui.bench.selected.measures.episodes) == (1, 1000)
+        await ui.press("l w")
+        assert ui.bench.selected.measures.episodes == 0
+        assert "0.90" in ui.pane("grid")
+
+
+@asynchronous
+async def test_agents_come_and_go_and_undo_brings_back_their_memory():
+    async with launched() as ui:
+        await ui.press("A 7 enter t")
+        assert "sarsa" in ui.pane("convergence")
+        learned = ui.bench.selected.memory.associations()
+        await ui.press("X")
+        assert "sarsa" not in ui.pane("convergence")
+        await ui.press("u")
+        assert ui.bench.snapshot.agents["sarsa"].memory.associations() == learned != []
+
+
+@asynchronous
+async def test_the_options_work_from_the_parameters_pane_to_the_last_step():
+    Path("pair.toml").write_text('map = "SG"\n[cells]\nS = ["A", "B"]\n[agents.idq]\nalpha = 0.6\nbeta = 1')
+    async with launched("pair.toml") as ui:
+        await ui.press("4" + " j" * 11 + " enter j enter j enter i l l")  # salience, pearce_hall, configural
+        assert "λ 1 - Σ 0.6 = 0.4 A +0.032 B +0.032 A+B +0.032" in ui.pane("step")
+
+
+@asynchronous
+async def test_a_half_made_world_pauses_and_says_why():
+    async with launched("convergence-3x3") as ui:
+        await ui.press("space j j l l w")
+        await ui.until(lambda: "paused" in ui.screen)
+        assert "there is no goal" in ui.screen
+        await ui.press("t k g T")
+        assert ui.bench.layout.map == ("S..", "..T", "..#")
+        await ui.press("u t")
+        assert "Trained." in ui.screen
+
+
+@asynchronous
+async def test_copy_and_paste():
+    async with launched() as ui:
+        await ui.press("j j l y j v l p")
+        assert [ui.bench.layout.compound((3, col)) for col in (1, 2)] == [("r3c1", "tone"), ("r3c2", "tone")]
+
+
+@asynchronous
+async def test_saving_asks_before_it_would_lose_anything():
+    text = '# my notes\nmap = "S.G"\n'
+    Path("mine.toml").write_text(text)
+    async with launched("mine.toml") as ui:
+        await ui.press("l T ctrl+s")
+        assert "has comments" in ui.words
+        await ui.press("enter q")
+        assert (Path("mine.toml").read_text(), "Unsaved edits" in ui.screen) == (text, True)
+        await ui.press("c ctrl+s y T ctrl+s")
+        assert arltui.load("mine.toml").map == ("S.G",), "a file that it wrote needs no question"
+        Path("mine.toml").write_text('map = "SG"')
+        await ui.press("w ctrl+s")
+        assert "changed by something else" in ui.words
+
+
+@asynchronous
+async def test_the_mouse_moves_the_cursor_and_draws_walls():
+    async with launched("convergence-5x5") as ui:
+        place = ui.app.main.panes["grid"]._tiling
+
+        def at(row, col):
+            return 1 + place.left + col * place.cell_width, 1 + place.top + row * place.cell_height
+
+        await ui.pilot.click("#grid", at(1, 0))
+        assert "Compound (1,0)" in ui.screen
+        await ui.pilot.mouse_down("#grid", at(2, 0))
+        await ui.pilot.hover("#grid", at(2, 3))
+        await ui.pilot.mouse_up("#grid", at(2, 3))
+        assert ui.bench.layout.map[1:3] == (".....", "####.")
+
+
+@asynchronous
+async def test_ascii_and_help():
+    async with launched("generalization-1", (120, 40), ascii_only=True) as ui:
+        for keys in ("t > t", "b", "v l", "escape :", "escape ctrl+o", "escape 3 a", "escape ?"):
+            await ui.press(keys)
+            assert ui.screen.isascii(), {c for c in ui.screen if not c.isascii()}
+        assert "space  Run or pause" in ui.screen
+
+
+def test_no_key_is_bound_twice():
+    keys = [(key, action.pane) for action in ACTIONS for key in action.keys]
+    assert len(keys) == len(set(keys))
+
+
+@pytest.mark.parametrize(
+    ("seed", "name", "size"), [(0, "welcome", (80, 24)), (1, "second-order", (120, 40)), (2, "detour", (30, 9))]
+)
+@asynchronous
+async def test_any_keys_leave_it_alive_and_undo_brings_back_the_first_layout(seed, name, size):
+    leaving = {"q", "ctrl+n", "ctrl+o", ":"}  # for another document, and its own history
+    keys = [action.keys[0] for action in ACTIONS if action.keys and action.keys[0] not in leaving]
+    keys += [*"hjkl" * 4, *["enter", "escape"] * 6]
+    async with launched(name, size) as ui:
+        await ui.press(" ".join(random.Random(seed).choices(keys, k=250)))
+        await ui.press("escape escape escape")
+        edits = len(ui.bench.document._past)
+        assert edits > 3
+        await ui.press("u " * edits)
+        assert ui.bench.layout == arltui.load(name)
+
+
+def test_the_pace_is_slow_at_first_and_again_once_all_is_learned():
+    pace = Pace()
+    pace.passed(2.5, learning=True, cells=30)
+    assert pace.rate == 10
+    pace.passed(10, learning=True, cells=30)
+    assert pace.rate == 9000
+    pace.passed(0.1, learning=False, cells=30)
+    assert pace.rate == 10
+    pace.shift(-1)
+    pace.passed(10, learning=True, cells=30)
+    assert pace.rate == 3
+
+
+def test_a_long_run_keeps_a_bounded_record(monkeypatch):
+    monkeypatch.setattr(lab, "MAX_KEPT", 100)
+    subject = lab.Lab(make("SG"), "main").active["q"]
+    while subject.advance(last_episode=1001):
+        pass
+    assert subject.recorder.episodes()["episode"].tolist() == [*range(16, 1001, 16), 1001]
