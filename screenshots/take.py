@@ -1,0 +1,64 @@
+"""Retake every picture from the real app, in tmux at 256 colours: python screenshots/take.py"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from render import render
+
+HERE = Path(__file__).resolve().parent
+# Name: layout, columns, rows, then keys to press, each with the text that shows they have been taken in.
+SCENES = {
+    "learning": ("welcome", 150, 44, [("e " * 60, "episode 60"), ("j j l n n n", "(2,1)")]),
+    "80x24": ("welcome", 80, 24, [("t", "Trained"), ("n n n n n n n j j l", "(2,1)")]),
+    "editing": (
+        "welcome",
+        120,
+        40,
+        [
+            ("t j j j j l l l w k k k k w j l a f i r e Enter 3 j j j d Escape", "fire aversive"),
+            ("t", "Trained"),
+            ("i l l l l", "steered E"),
+            ("Escape", "paused"),
+            ("j j v l j", "cancel"),
+        ],
+    ),
+    "side-by-side": (
+        "generalization-4",
+        150,
+        44,
+        [("t", "Trained"), ("> b 2 H 3 H 4 H 6 H", "phase 2/2"), ("e " * 40 + "l " * 6 + "j " * 6, "40")],
+    ),
+}
+
+
+def take(name, layout, columns, rows, steps, scratch):
+    def tmux(*arguments):
+        command = ["tmux", "-u", "-f", os.devnull, "-S", f"{scratch}/{name}", *map(str, arguments)]
+        return subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
+
+    def wait_for(text):
+        deadline = time.monotonic() + 60
+        while text not in " ".join((screen := tmux("capture-pane", "-p")).split()):
+            assert time.monotonic() < deadline, screen
+            time.sleep(0.2)
+        time.sleep(0.5)
+
+    env = ["env", "-u", "COLORTERM", "-u", "NO_COLOR", "TERM=xterm-256color", f"XDG_STATE_HOME={scratch}/{name}-state"]
+    tmux("new-session", "-d", "-x", columns, "-y", rows, *env, sys.executable, "-m", "arltui", layout)
+    try:
+        for keys, text in [("", "paused"), *steps]:
+            tmux("send-keys", *keys.split(), "")
+            wait_for(text)
+        render(tmux("capture-pane", "-p", "-e", "-N"), columns, rows).save(HERE / f"{name}.png", optimize=True)
+    finally:
+        tmux("kill-server")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        for scene, plan in SCENES.items():
+            take(scene, *plan, folder)
