@@ -125,7 +125,9 @@ def _headless(flags: Namespace) -> int:
     if flags.reproduce:
         if len(summaries) == len(layouts) and summaries[-1].complete:
             found = reproduce.assess(summaries)
-            sys.stdout.write(to_json(strict(found))) if flags.json else _print(flags, reproduce.report(found))
+            sys.stdout.write(to_json(strict(found))) if flags.json else _print(
+                flags, reproduce.report(found, flags.ascii)
+            )
     elif flags.json:
         sys.stdout.write(to_json([each.data() for each in summaries] if len(layouts) > 1 else summaries[0].data()))
     else:

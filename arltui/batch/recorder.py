@@ -20,6 +20,7 @@ class Recorder:
         learner.record(track, every)
         self._last, tracked = learner.take_records()
         self._episodes, self._tracked = [self._last], [tracked]
+        self.thinned = False
         self.size = 0  # rows in the longer of the two
 
     def collect(self) -> Any:
@@ -34,7 +35,7 @@ class Recorder:
 
     def thin(self) -> None:
         """Keep half as much, of what is recorded and from now on."""
-        self.every *= 2
+        self.every, self.thinned = 2 * self.every, True
         self.learner.record(self.track, self.every)
         self._episodes, self._tracked = [self._kept(joined(self._episodes))], [self._kept(joined(self._tracked))]
         self.size = max(len(self._episodes[0]), len(self._tracked[0]))

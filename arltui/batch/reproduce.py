@@ -161,7 +161,7 @@ def _claims(found: dict[str, Any], summaries: dict[str, Summary]) -> Iterator[tu
     yield "Agents converge when greedy 80% of the time", min(ended) >= NEARLY_ALL * runs, evidence
 
 
-def report(found: dict[str, Any]) -> Iterator[RenderableType]:
+def report(found: dict[str, Any], ascii_only: bool) -> Iterator[RenderableType]:
     def spread(points: list[float]) -> str:
         return interval(points[1], points[::2])
 
@@ -169,7 +169,7 @@ def report(found: dict[str, Any]) -> Iterator[RenderableType]:
         return ", ".join(f"{value:.9g}" for value in values)
 
     yield Text(f"Published beside measured: {found['runs']} runs, seed {found['seed']}", "bold")
-    yield Text(found["source"], "dim")
+    yield Text(found["source"].replace("ä", "a") if ascii_only else found["source"], "dim")
     rows = [[row["case"], listed(row["published"]), listed(row["measured"])] for row in found["exact"]]
     yield from table("Worked examples", ["", "published", "measured"], rows, 3)
     rows = [

@@ -43,7 +43,7 @@ class Learner:
     def begin(self, world: World, agent: Parameters) -> None:
         """Start a phase: memory is kept, and the episode and the measures start afresh."""
         if world.fault:
-            raise LayoutError(f"map: {world.fault}", source=world.layout.source)
+            raise LayoutError(f"map: {world.fault}")
         kept = {key: self.run[key] for key in ("links", "explain", "every", "diverged")}
         if (agent["model"] in ASSOCIATIVE) != (self.agent["model"] in ASSOCIATIVE):  # Q values are no associations
             self.memory, kept["links"], kept["diverged"] = Memory(), 1, False

@@ -78,6 +78,8 @@ def _toml_hint(text: str, error: str) -> str:
         return "; that line holds an invisible character, such as a no-break space; type it again"
     if re.match(r"\d+\s*,\s*\d+\s*=", line):
         return '; put a cell\'s key in quotes: "1,3" = [...]'
+    if not re.sub('"[^"]*"', "", line.partition("=")[0]).isascii():
+        return f"; put quotes round a name that has letters beyond A to Z: {line[:60]}"
     return f": {line[:60]}" if line else ""
 
 

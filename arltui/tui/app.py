@@ -33,7 +33,7 @@ T = TypeVar("T")
 P = TypeVar("P", bound=Pane)
 _FRAME_SECONDS = 1 / 20
 _BYTES_PER_SECOND = 70_000  # while running; a frame that costs more delays the next
-_DRAWING_SHARE = 0.25  # of the time, at most, so that keys find the app free
+_DRAWING_SHARE = 0.4  # of the time, at most, so that keys find the app free
 
 
 class AsciiOnly(LineFilter):
@@ -55,7 +55,7 @@ class Arltui(App[None]):
         super().__init__()
         self.bench = Workbench(document, document.layout.group(group), lambda news: self.post_message(self.Heard(news)))
         self.recovery, self._kept = Recovery(), (document.layout, document.saved)
-        self.typed = asyncio.Queue[events.Event]()
+        self.typed, self._frame_due = asyncio.Queue[events.Event](), asyncio.Event()
         self._ascii_only, self._own_filters = ascii_only, [AsciiOnly()] * ascii_only + [NoColor()] * self.no_color
         self._finished = False
         self.animation_level = "none"
@@ -86,6 +86,7 @@ class Arltui(App[None]):
         self.bench.runner.start()
         self.perform(files.offer_recovery)
         self.run_worker(self._take_keys())
+        self.run_worker(self._draw_frames())
 
     # Keys.
 
@@ -187,13 +188,25 @@ class Arltui(App[None]):
         bench, news = self.bench, heard.news
         if news.crash:
             raise news.crash
-        if news.message or (bench.message.startswith("Compiling") and news.snapshot):
+        if news.message:
             bench.say(news.message[:1].upper() + news.message[1:], news.failed)
         bench.snapshot = news.snapshot or bench.snapshot
-        began = time.monotonic()
-        cost = self.main.redraw() if self.screen is self.main else 0
-        drawing = (time.monotonic() - began) / _DRAWING_SHARE
-        bench.runner.next_frame = began + max(_FRAME_SECONDS, cost / _BYTES_PER_SECOND, drawing)
+        if bench.runner.mode == "paused":
+            self.main.redraw()
+            bench.runner.next_frame = 0
+        else:
+            self._frame_due.set()
+
+    async def _draw_frames(self) -> None:
+        """While the agents move: a pane at a time, so that a key never waits for a whole frame."""
+        while await self._frame_due.wait():
+            self._frame_due.clear()
+            began, cost = time.monotonic(), 0
+            for canvas in self.main.canvases() if self.screen is self.main else ():
+                cost += canvas.redraw()
+                await asyncio.sleep(0.001)
+            drawing = (time.monotonic() - began) / _DRAWING_SHARE
+            self.bench.runner.next_frame = began + max(_FRAME_SECONDS, cost / _BYTES_PER_SECOND, drawing)
 
     # Leaving.
 

@@ -40,11 +40,13 @@ class Main(Screen[None]):
     def compose(self) -> ComposeResult:
         yield from (self._bars[0], Horizontal(*self._columns.values()), *self._bars[1:])
 
-    def redraw(self, only: tuple[str, ...] = PANES) -> int:
-        """Bring the screen up to date, and return about how many bytes that takes."""
+    def canvases(self, panes: tuple[str, ...] = PANES) -> list[Canvas]:
+        return [*(self.panes[name] for name in panes), *self._bars]
+
+    def redraw(self, panes: tuple[str, ...] = PANES) -> None:
         self._arrange()
-        canvases: list[Canvas] = [*(self.panes[name] for name in only), *self._bars]
-        return sum(canvas.redraw() for canvas in canvases)
+        for canvas in self.canvases(panes):
+            canvas.redraw()
 
     def on_resize(self) -> None:
         self._arrange()

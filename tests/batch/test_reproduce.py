@@ -15,6 +15,7 @@ def test_claims_are_computed_from_the_runs(cli):
 
 
 def test_the_report_puts_published_beside_measured(cli):
-    lines = cli("--headless", "--reproduce", "--runs", 1).stdout.splitlines()
+    lines = cli("--headless", "--reproduce", "--runs", 1, "--ascii").stdout.splitlines()
+    assert all(map(str.isascii, lines))
     assert any(line.split()[:3] == ["10x10", "q", "5352"] for line in lines)
     assert any(line.startswith("holds  The worked examples") for line in lines)

@@ -85,6 +85,7 @@ def test_a_name_is_the_same_however_its_accents_were_typed():
         ('["A", "X"]', '["\\u001b[2J"]', '"\\x1b[2J" holds a control character'),
         ('"aversive"', '"nasty"', 'drives.lava: must be "appetitive", "aversive" or a number'),
         ('"aversive"', "“aversive”", "use straight quotes"),
+        ("lava = ", "食べ物 = ", "put quotes round a name"),
         ("strength = 7.5", "strength = 0", "stimuli.crumb.strength: must be a number above 0"),
         ("runs = 3", "runs = true", "run.runs: must be a whole number from 1 to 100,000, not true"),
         ("runs = 3", "moves = 4", "run.moves: belongs at the top"),

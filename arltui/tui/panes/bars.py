@@ -4,6 +4,7 @@ import bisect
 import math
 import textwrap
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from arltui.layout.text import printable
 from arltui.tui.palette import ACCENT, BAD, BRIGHT, GOOD, LINE, MUTED, TEXT, WARNING, Line, ink
@@ -75,6 +76,8 @@ class Status(_AboutFocus):
         bench = self.bench
         if bench.failed and bench.message:
             return bench.message, BAD
+        if bench.runner.mode == "loading" and bench.runner.delay:
+            return f"{bench.runner.delay.capitalize()}. You can edit meanwhile.", WARNING
         if bench.world.fault:
             keys = "s puts the start" if bench.world.start < 0 else "g puts the goal, w opens a wall"
             return f"Paused: {bench.world.fault} ({keys}, u undoes). {bench.message}", WARNING
@@ -108,12 +111,18 @@ class Footer(_AboutFocus):
         if bench.layout.has_phases:
             grid.insert(3, (">", "phase"))
         hints = _STEERING if bench.steering else self._focused().hints or (_SELECTING if bench.anchor else grid)
-        last = [*_hint("?", "help"), *_hint("q", "quit")]
-        shown: Line = []
-        for hint in hints:
-            if length(shown) + length(_hint(*hint)) + length(last) <= width:
-                shown += _hint(*hint)
-        return [apart(shown, last, width)]
+        return [_footer(tuple(hints), width)]
+
+
+@lru_cache(32)
+def _footer(hints: Hints, width: int) -> Line:
+    """As many hints as fit, and always help and quit."""
+    shown: Line = []
+    last = [*_hint("?", "help"), *_hint("q", "quit")]
+    for hint in hints:
+        if length([*shown, *_hint(*hint), *last]) <= width:
+            shown += _hint(*hint)
+    return apart(shown, last, width)
 
 
 def _hint(key: str, action: str) -> Line:

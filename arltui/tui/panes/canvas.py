@@ -1,5 +1,6 @@
 """What every pane shares: drawing by lines, repainting only those that changed, and a frame."""
 
+from functools import lru_cache
 from typing import ClassVar
 
 from rich.cells import cell_len, set_cell_size
@@ -13,11 +14,12 @@ from textual.widget import Widget
 from arltui.tui.palette import ACCENT, BRIGHT, LINE, MUTED, TEXT, Line, ink
 from arltui.tui.state.workbench import PANES, Workbench
 
+_cell_len = lru_cache(4096)(cell_len)  # the same lines are measured in every frame
 _BYTES_PER_SEGMENT = {"truecolor": 42}  # of escape codes; 26 with fewer colours
 
 
 def length(line: Line) -> int:
-    return sum(cell_len(segment.text) for segment in line)
+    return _cell_len("".join([segment.text for segment in line]))
 
 
 def cut(text: str, width: int) -> str:
@@ -30,7 +32,10 @@ def column(text: str, width: int) -> str:
 
 
 def fitted(line: Line, width: int) -> Line:
-    return Segment.adjust_line_length(line, max(width, 0), ink("").style)
+    spare = width - length(line)
+    return (
+        [*line, ink(" " * spare)] if spare > 0 else Segment.adjust_line_length(line, max(width, 0)) if spare else line
+    )
 
 
 def apart(left: Line, right: Line, width: int) -> Line:
@@ -196,4 +201,4 @@ class ListPane(Pane):
 
     def note(self) -> Line:
         more = self._count - self.top - self._height
-        return [ink(f"↓ {more} more", MUTED)] if more > 0 else []
+        return [ink(f"↓ {more} more" if more > 0 else f"↑ {self.top} more", MUTED)] if more > 0 or self.top else []

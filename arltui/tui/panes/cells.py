@@ -29,11 +29,11 @@ class Look(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def draw_cell(look: Look, width: int, height: int, tiled: bool) -> tuple[Line, ...]:
-    """If `tiled`, a cell that is large enough has a gap above it and to its right."""
+    """If `tiled`, a cell that is large enough has a gap below it and to its right."""
     if not tiled or height < 4:
-        return _Drawing(look, width, height).lines()
+        return _Drawing(look, width, height).lines("··")
     drawing = _Drawing(look, width - 1, height - 1)
-    return tuple([*line, ink(" ")] for line in ([ink("▄" * (width - 1), drawing.fill)], *drawing.lines()))
+    return tuple([*line, ink(" ")] for line in (*drawing.lines("  "), [ink("▀" * (width - 1), drawing.fill)]))
 
 
 class _Drawing:
@@ -48,7 +48,8 @@ class _Drawing:
     def put(self, text: str, colour: str = TEXT, bold: bool = False) -> Segment:
         return ink(text, BRIGHT, self.fill, True, True) if self.reverse else ink(text, colour, self.fill, bold)
 
-    def lines(self) -> tuple[Line, ...]:
+    def lines(self, selection: str) -> tuple[Line, ...]:
+        """`selection` is the two sides of a selected cell, for a terminal on which its fill may not show."""
         look, height, inner = self.look, self.height, self.width - 2 * self.framed
         if look.wall:
             rows = [[self.put(("▒" if self.reverse or look.selected else "█") * inner, LINE)]] * height
@@ -58,7 +59,9 @@ class _Drawing:
             rows = [self.centred(line, inner) for line in [*[[]] * above, *contents, *[[]] * height][:height]]
         if not self.framed:
             return tuple(rows)
-        edges = ["··"] * height if not look.cursor else ["[]"] if height == 1 else ["┏┓", *["  "] * (height - 2), "┗┛"]
+        edges = (
+            [selection] * height if not look.cursor else ["[]"] if height == 1 else ["┏┓", *["  "] * (height - 2), "┗┛"]
+        )
         return tuple(
             [self.put(ends[0], BRIGHT, True), *row, self.put(ends[1], BRIGHT, True)]
             for ends, row in zip(edges, rows, strict=True)
@@ -74,7 +77,7 @@ class _Drawing:
         look = self.look
         figure = [self.put(look.figure)] if 0 < len(look.figure) <= self.room else []
         if self.height == 1:
-            spare = self.room - len(self.agents) - 2 * bool(look.arrow)
+            spare = self.room - len(self.agents) - 2 * bool(look.arrow) - (look.wrong and self.room > 3)
             return [
                 self.pointer(self.tag(look.mark, look.label, spare) or ([] if look.arrow or self.agents else figure))
             ]

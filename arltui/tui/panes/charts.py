@@ -1,7 +1,6 @@
 """Learning curves in a given width, and line charts with axes in Braille dots."""
 
 import itertools
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,7 +27,7 @@ def resampled(stretch: Stretch, measure: str, points: int, span: int) -> Values:
     rows, found = stretch.episodes, np.full(points, np.nan)
     if len(rows):
         edges = np.ceil(np.linspace(0, span, points + 1)[1:])
-        ends = rows["episode"].searchsorted(edges, "right").clip(min=1)
+        ends = rows["episode"].searchsorted(edges.astype(np.int64), "right").clip(min=1)
         starts = np.minimum(np.append(0, ends[:-1]), ends - 1)
         if measure == "cost":
             found = rows["cost"][ends - 1]
@@ -36,6 +35,15 @@ def resampled(stretch: Stretch, measure: str, points: int, span: int) -> Values:
             found = np.add.reduceat(rows[measure][: ends[-1]], starts) / (ends - starts)
         found = np.where(np.append(0, edges[:-1]) <= rows["episode"][-1], found, np.nan)
     return found
+
+
+def _braille(depths: Values, rows: int) -> NDArray[np.int64]:
+    """The dots of a line through these depths (0 is the top, 1 the bottom, NaN a gap), by character."""
+    here = (depths * (4 * rows - 1)).round()
+    before = np.append(np.nan, here[:-1])
+    y = np.arange(4 * rows)[:, None]
+    lit = (y >= np.fmin(here, before + 1)) & (y <= np.fmax(here, before - 1)) & ~np.isnan(here)
+    return np.asarray((lit.reshape(rows, 4, -1, 2) * _DOTS[:, None]).sum(axis=(1, 3)))
 
 
 def chart(
@@ -53,28 +61,16 @@ def chart(
     lost = np.zeros(width, bool)
     for colour, parts in series:
         values = np.concatenate([np.append(part, [np.nan] * 2) for part in parts])[:-2]
+        dots = _braille((high - values.clip(low, high)) / (high - low) + np.where(values == np.inf, np.nan, 0), rows)
+        bits[dots > 0], colours[dots > 0] = dots[dots > 0], colour  # a character has one colour, so it shows one series
         infinite = np.flatnonzero(values == np.inf) // 2
         lost[infinite], colours[0, infinite] = True, colour
-        heights = (
-            ((high - values.clip(low, high)) / (high - low or 1) if high > low else values * 0 + 1)
-            if np.isfinite(low)
-            else values
-        )
-        levels = (
-            np.where(np.isnan(values) | (values == np.inf), -1, np.nan_to_num(heights) * (4 * rows - 1))
-            .round()
-            .astype(int)
-        )
-        for x, (before, y) in enumerate(itertools.pairwise([-1, *levels.tolist()])):
-            for dot in range(min(y, before + 1), max(y, before - 1) + 1) if min(y, before) >= 0 else [y] * (y >= 0):
-                bits[dot // 4, x // 2] |= _DOTS[dot % 4, x % 2]
-                colours[dot // 4, x // 2] = colour
     boundaries = set(itertools.accumulate(each + 1 for each in widths))
     lines: list[Line] = [[ink(" " * GUTTER + title, MUTED)]]
     for y in range(rows):
         level = high - (high - low) * y / max(rows - 1, 1)
         labelled = y in (0, rows - 1) or (y == (rows - 1) // 2 and rows > 6 and rows % 2)
-        tick = number(10**level if log else round(level), 2) if labelled and math.isfinite(level) else ""
+        tick = number(10**level if log else round(level), 2) if labelled else ""
         glyphs = [
             NO_ROUTE if lost[x] and not y else chr(0x2800 + dots) if dots else "┊" if x + 1 in boundaries else " "
             for x, dots in enumerate(bits[y].tolist())

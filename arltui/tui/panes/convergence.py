@@ -41,7 +41,7 @@ class Curves:
         blank = (Stretch(0, np.zeros(0, EPISODE)),) * len(self.widths)
         self.histories = {agent.name: (*blank, *agent.history)[-len(self.widths) :] for agent in agents}
         self.spans = [
-            max(int(each.episodes["episode"].max(initial=0)) for each in stretches)
+            max(int(each.episodes["episode"][-1:].sum()) for each in stretches)
             for stretches in zip(*self.histories.values(), strict=True)
         ]
         self.values: dict[tuple[str, str], list[Values]] = {}
@@ -52,15 +52,18 @@ class Curves:
                     for s, w, n in zip(history, self.widths, self.spans, strict=True)
                 ]
                 self.values[name, key] = parts if key == "cost" else [np.log10(part + 1e-300) for part in parts]
-        levels = [level for level in self._finite("aaf", "aaf_am") if level > -200] or [0]  # the rest are 0
+        levels = self._extremes("aaf", "aaf_am") or [0]
         top = math.ceil(max(levels))
-        costs = [*self._finite("cost"), *(a.optimum.cost for a in agents if math.isfinite(a.optimum.cost))] or [0]
+        costs = [*self._extremes("cost"), *(a.optimum.cost for a in agents if math.isfinite(a.optimum.cost))] or [0]
         aaf = (min(max(top - _DECADES, math.floor(min(levels))), top - 2), top)
         self.bounds = {"aaf": aaf, "aaf_am": aaf, "cost": (min(costs), max(max(costs), min(costs) + 1))}
 
-    def _finite(self, *keys: str) -> list[float]:
+    def _extremes(self, *keys: str) -> list[float]:
+        """The least and the greatest, leaving out infinite costs and the logarithm of an AAF of 0."""
         joined = np.concatenate([part for (_, key), parts in self.values.items() if key in keys for part in parts])
-        return list(joined[np.isfinite(joined)])
+        return [
+            float(end(kept)) for end in (np.min, np.max) if len(kept := joined[np.isfinite(joined) & (joined > -200)])
+        ]
 
 
 class ConvergencePane(ListPane):

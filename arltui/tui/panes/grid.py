@@ -34,7 +34,7 @@ def tiling(width: int, height: int, rows: int, cols: int, grids: int) -> Tiling:
         w, h = width // across, height // -(-grids // across)
         room_x, room_y = max(w - gutter - (across > 1), MIN_WIDTH), max(h - head, 1)
         cell_w, cell_h = max(room_x // cols, MIN_WIDTH), max(room_y // rows, 1)
-        cell_h = min(cell_h, max(1, (cell_w - 1) // 2), 7)
+        cell_h = min(cell_h, max(1, cell_w // 2), 7)
         cell_w = min(cell_w, 2 * cell_h + 5)
         seen_rows, seen_cols = min(rows, room_y // cell_h), min(cols, room_x // cell_w)
         left, top = gutter + (room_x - seen_cols * cell_w) // 2, head + (room_y - seen_rows * cell_h) // 2

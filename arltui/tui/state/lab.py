@@ -63,7 +63,7 @@ class Subject:
     def result(self) -> tuple[PhaseResult, bool]:
         """This phase so far, and whether it stands between episodes with nothing dropped from its records."""
         run, tables = self.learner.run, {table: self.recorder.rows(table) for table in TABLES}
-        whole = bool(run["ending"] or not run["steps"]) and self.recorder.every == self.learner.world.layout.run.every
+        whole = bool(run["ending"] or not run["steps"]) and not self.recorder.thinned
         return PhaseResult(self.recorder.key, self.learner.measures(), {**tables}), whole
 
     def view(self) -> AgentView:

@@ -30,6 +30,7 @@ class Runner:
 
     def __init__(self, layout: Layout, group: str, publish: Callable[[News], object]) -> None:
         self.pace, self.mode = Pace(), "loading"
+        self.delay = ""  # why loading is slow
         self.only: str | None = None  # the one agent that moves, if not all do
         self.next_frame = 0.0  # the screen wants no snapshot of a run before this time
         self._publish, self._commands = publish, queue.Queue[Command | None]()
@@ -85,12 +86,16 @@ class Runner:
         self.mode, self._owed, self._then = mode, 1.0, time.monotonic()
         self.pace.rewind()
 
+    def _announce(self, delay: str) -> None:
+        self.delay = delay
+        self._publish(News())
+
     def _work(self, layout: Layout, group: str) -> None:
         try:
             from arltui.engine.warmup import warm_up
             from arltui.tui.state.lab import Lab
 
-            warm_up(lambda message: self._publish(News(message=message)))
+            warm_up(self._announce)
             lab = Lab(layout, group)
             self.send(lambda _: None)
             self.mode = "paused"
@@ -100,28 +105,31 @@ class Runner:
             self._publish(News(crash=error))
 
     def _turn(self, lab: "Lab") -> bool:
-        """One command, or one slice of running. False when it is time to stop."""
+        """A command, if there is one, and a slice of any running. False when it is time to stop."""
         paced = self.mode == "running" and self.pace.rate < math.inf
         try:
             command = self._commands.get(self.mode == "paused" or paced, _TICK if paced else None)
         except queue.Empty:
-            command = self._proceed
+            command = _nothing
         if command is None:
             return False
-        try:
-            news = News(message=said if isinstance(said := command(lab), str) else "")
-            if command != self._proceed and self.mode == "training":
-                said = self._proceed(lab)  # so that a short training ends before a key that was typed ahead
-                news = news._replace(message=news.message or said)
-        except (LayoutError, OSError) as error:
-            reason = f"Not written: {error.strerror}." if isinstance(error, OSError) else str(error)
-            news, self.mode = News(message=reason, failed=True), "paused"
-        if self.mode == "paused" or news.message or command != self._proceed or time.monotonic() >= self.next_frame:
+        news = self._attempt(command, lab)
+        if news.message or self.mode == "paused" or time.monotonic() >= self.next_frame or command is not _nothing:
             self.next_frame = math.inf  # until the screen has drawn this one
             self._publish(news._replace(snapshot=lab.snapshot()))
-        if command != self._proceed:
+        if command is not _nothing:
             self._commands.task_done()
         return True
+
+    def _attempt(self, command: Command, lab: "Lab") -> News:
+        """Running goes on in the same turn, so that a short training ends before a key that was typed ahead."""
+        try:
+            said, verdict = command(lab), "" if self.mode == "paused" else self._proceed(lab)
+        except (LayoutError, OSError) as error:
+            self.mode = "paused"
+            reason = f"Not written: {error.strerror}." if isinstance(error, OSError) else str(error)
+            return News(message=reason, failed=True)
+        return News(message=said if isinstance(said, str) else verdict)
 
     def _proceed(self, lab: "Lab") -> str:
         subjects = {name: each for name, each in lab.chosen(self.only).items() if not each.learner.diverged}
@@ -142,6 +150,10 @@ class Runner:
             for subject in subjects.values():
                 subject.advance(int(steps))
         return ""
+
+
+def _nothing(lab: "Lab") -> None:
+    """The command of a turn in which none came."""
 
 
 def _verdict(lab: "Lab", only: str | None) -> str:
