@@ -17,6 +17,7 @@ from arltui.layout.text import count, printable
 
 def main(arguments: list[str] | None = None) -> int:
     flags = command_line.parse(arguments)
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()  # None if closed
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
         flags.ascii |= not sys.stdout.encoding.lower().startswith("utf")
@@ -103,9 +104,10 @@ def _headless(flags: Namespace) -> int:
         if wanted and not importlib.util.find_spec(module):
             raise LayoutError(missing_extra(extra))
     if flags.reproduce:
-        from arltui.batch import reproduce
+        from arltui.batch.thesis import claims, experiments
+        from arltui.batch.thesis.report import report as thesis_report
 
-        layouts = [_folded(layout, flags) for layout in reproduce.experiments()]
+        layouts = [_folded(layout, flags) for layout in experiments.experiments()]
     else:
         layouts, errors = [], []
         for source in flags.layouts or ["welcome"]:
@@ -124,10 +126,8 @@ def _headless(flags: Namespace) -> int:
     summaries = batch.run(layouts)
     if flags.reproduce:
         if len(summaries) == len(layouts) and summaries[-1].complete:
-            found = reproduce.assess(summaries)
-            sys.stdout.write(to_json(strict(found))) if flags.json else _print(
-                flags, reproduce.report(found, flags.ascii)
-            )
+            found = claims.assess(summaries)
+            sys.stdout.write(to_json(strict(found))) if flags.json else _print(flags, thesis_report(found, flags.ascii))
     elif flags.json:
         sys.stdout.write(to_json([each.data() for each in summaries] if len(layouts) > 1 else summaries[0].data()))
     else:

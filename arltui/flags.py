@@ -93,7 +93,6 @@ def parse(arguments: list[str] | None) -> argparse.Namespace:
         and not given("headless", "check"),
         "--check needs a layout": flags.check and not flags.layouts,
         "--plot needs --out, the folder to write to": flags.plot and not flags.out,
-        "--run is one run and --runs is how many; give one of them": flags.run and flags.runs,
         "--jobs is for this machine and --scheduler for a cluster; give one of them": flags.jobs and flags.scheduler,
         f"--reproduce runs the thesis's own experiments; leave out {given(*NOT_WITH_REPRODUCE) or 'the layout'}": (
             flags.reproduce and (flags.layouts or given(*NOT_WITH_REPRODUCE))

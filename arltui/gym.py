@@ -1,6 +1,5 @@
 """Any layout as a Gymnasium environment, so that other learners can face the same task."""
 
-import os
 from typing import Any
 
 import numpy as np
@@ -8,9 +7,9 @@ import numpy as np
 from arltui.engine.kernels.choice import carry_out
 from arltui.engine.world import ENDINGS, TRUNCATED, rewards, world_of
 from arltui.extras import missing_extra
-from arltui.layout.files import load
+from arltui.layout.files import Source, as_layout
 from arltui.layout.grid import MOVES
-from arltui.layout.schema import Layout, LayoutError, painted
+from arltui.layout.schema import LayoutError, painted
 
 try:
     import gymnasium
@@ -31,14 +30,14 @@ class LayoutEnv(gymnasium.Env[Any, Any]):
 
     def __init__(
         self,
-        layout: Layout | str | os.PathLike[str] = "welcome",
+        layout: Source = "welcome",
         observe: str = "cell",
         *,
         group: str | None = None,
         phase: int = 1,
         render_mode: str | None = None,
     ) -> None:
-        layout = layout if isinstance(layout, Layout) else load(layout)
+        layout = as_layout(layout)
         group = layout.group(group)
         if observe not in ("cell", "stimuli"):
             raise ValueError(f'observe must be "cell" or "stimuli", not {observe!r}')

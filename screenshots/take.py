@@ -12,25 +12,24 @@ from render import render
 HERE = Path(__file__).resolve().parent
 # Name: layout, columns, rows, then keys to press, each with the text that shows they have been taken in.
 SCENES = {
-    "learning": ("welcome", 150, 44, [("e " * 60, "episode 60"), ("j j l n n n", "(2,1)")]),
-    "80x24": ("welcome", 80, 24, [("t", "Trained"), ("n n n n n n n j j l", "(2,1)")]),
+    "learning": ("welcome", 150, 44, [("e " * 110, "episode 110"), ("j j l" + " n" * 9, "(2,1)")]),
+    "80x24": ("welcome", 80, 24, [("e " * 30, "ep 30"), ("j j l" + " n" * 9, "(2,1)")]),
     "editing": (
         "welcome",
         120,
         40,
         [
-            ("t j j j j l l l w k k k k w j l a f i r e Enter 3 j j j d Escape", "fire aversive"),
-            ("t", "Trained"),
-            ("i l l l l", "steered E"),
+            ("t j j j j l l l w k k k k w j l a f i r e Enter 3 j j j d 1", "fire aversive"),
+            ("e " * 40 + "i l l l l j", "steered S"),
             ("Escape", "paused"),
             ("j j v l j", "cancel"),
         ],
     ),
     "side-by-side": (
-        "generalization-4",
-        150,
-        44,
-        [("t", "Trained"), ("> b 2 H 3 H 4 H 6 H", "phase 2/2"), ("e " * 40 + "l " * 6 + "j " * 6, "40")],
+        "generalization-3",
+        170,
+        40,
+        [("t", "Trained"), ("> b 2 H 3 H 4 H 6 H", "phase 2/2"), ("e " * 30 + "l l j j", "ep 30")],
     ),
 }
 

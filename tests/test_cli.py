@@ -48,6 +48,8 @@ def test_list_check_and_version(cli):
         ("--headless --set q.beta=0.5", "q has no beta"),
         ("--headless --set z.alpha=0.5", "no such agent runs"),
         ("--headless --tables run", 'not "run"'),
+        ("--headless --sweep alpha=0.1 --sweep alpha=0.2", "given twice"),
+        ("--headless --run 2 --runs 3", "give one of them"),
         ("--headless --plot", "--plot needs --out"),
         ("--headless --reproduce --episodes 5", "leave out --episodes"),
         ("--headless welcome welcome --out x", "would both write to"),

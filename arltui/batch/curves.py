@@ -36,9 +36,13 @@ class Curves:
         return np.asarray(self._aaf_am / np.where(self._count, self._count, np.nan))
 
 
+def sampling(episodes: int, every: int) -> int:
+    """How many episodes apart a figure's points are: a multiple of `every`."""
+    return every * max(1, episodes // (every * 2 * _POINTS))
+
+
 def sampled_episodes(episodes: int, every: int) -> NDArray[np.int64]:
-    """Evenly spaced episodes among those that `tracked` keeps, and the last."""
-    stride = every * max(1, episodes // (every * 2 * _POINTS))
+    stride = sampling(episodes, every)
     return np.append(np.arange(stride, episodes, stride), [episodes] if episodes else []).astype(np.int64)
 
 

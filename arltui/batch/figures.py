@@ -1,8 +1,8 @@
 """`--plot`: figures for a paper, as PNG and PDF."""
 
+import io
 import warnings
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import matplotlib
@@ -13,11 +13,13 @@ from matplotlib.figure import Figure
 
 from arltui.batch import statistics
 from arltui.batch.curves import sampled_episodes
+from arltui.batch.folder import Folder
 from arltui.batch.highlights import highlights, label
 from arltui.batch.summary import Condition, Summary
 from arltui.engine.world import World, optimum, rewards, world_of
 from arltui.layout.grid import OFFSETS
 from arltui.layout.schema import GOAL, START, TRAP, WALL, Parameters
+from arltui.layout.text import printable
 
 # Okabe and Ito's colours, which stay distinct for colour-blind readers.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -31,14 +33,15 @@ _STYLE: Any = {
 }
 
 
-def draw(summary: Summary, folder: Path) -> None:
+def draw(summary: Summary, folder: Folder) -> None:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings(
             "ignore", "Glyph .* missing"
         )  # a script that the font lacks; the manual says what to do
         for name, figure in _figures(summary):
-            figure.savefig(folder / f"{name}.png.part", format="png", dpi=200)
-            figure.savefig(folder / f"{name}.pdf.part", format="pdf", metadata={"CreationDate": None})
+            for kind, options in (("png", {"dpi": 200}), ("pdf", {"metadata": {"CreationDate": None}})):
+                figure.savefig(content := io.BytesIO(), format=kind, **options)
+                folder.add(f"{name}.{kind}", content.getvalue())
 
 
 def _figures(summary: Summary) -> Iterator[tuple[str, Figure]]:
@@ -60,7 +63,7 @@ def _panels(
     summary: Summary, rows: int, columns: int, caption: str, height: float = 2.2, **options: Any
 ) -> tuple[Figure, Any]:
     figure = Figure((max(6.5, 2.3 * columns + 0.6), height * rows + 0.9), layout="constrained")
-    figure.suptitle(_literal(summary.layout.title or summary.layout.name), fontweight="bold")
+    figure.suptitle(_literal(summary.layout.title or printable(summary.layout.name)), fontweight="bold")
     figure.supxlabel(caption, fontsize=7, color="0.35")
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
 
@@ -170,7 +173,7 @@ def _settled(summary: Summary, agents: list[str]) -> Figure:
 
 def _tracked(summary: Summary, agents: list[str]) -> Figure:
     layout = summary.layout
-    caption = "Mean over runs of each tracked cue's main weights. Dotted lines divide the phases."
+    caption = "Tracked cues' main weights: mean of the runs that did not diverge. Dotted lines divide the phases."
     figure, axes = _panels(summary, len(agents), len(layout.groups), caption, sharey="row")
     for row, agent in zip(axes, agents, strict=True):
         for panel, (group, phases) in zip(row, layout.groups.items(), strict=True):
@@ -180,7 +183,7 @@ def _tracked(summary: Summary, agents: list[str]) -> Figure:
             episode = np.concatenate([[0], *(start + each for start, each in zip(starts, samples, strict=False))])
             for place, weight in enumerate(highlights(summary, agent)):
                 parts = (
-                    np.zeros(len(each)) + condition.course_sums.get(weight, 0) / max(len(condition.curves), 1)
+                    np.zeros(len(each)) + condition.course(weight)
                     for condition, each in zip(conditions, samples, strict=True)
                 )
                 panel.plot(episode, np.concatenate([[0], *parts]), label=_literal(label(weight)), **_line(place))

@@ -32,6 +32,8 @@ class Folder:
     def __init__(self, path: Path, tables: Iterable[str], force: bool) -> None:
         self.path, self.force = path, force
         self._refuse_to_replace("")
+        if path.is_file():
+            raise LayoutError(f"the results need a folder named {path}, and that is a file; choose another place")
         path.mkdir(parents=True, exist_ok=True)
         self.staging = Path(tempfile.mkdtemp(prefix=".partial-", dir=path))
         self._tables, self._keep = tuple(tables), False
@@ -49,13 +51,17 @@ class Folder:
         with (self.staging / f"{table}.csv.part").open("ab") as file:
             file.write(lines if file.tell() else header(table) + lines)
 
+    def add(self, name: str, content: bytes) -> None:
+        (self.staging / "next").write_bytes(content)
+        (self.staging / "next").replace(self.staging / f"{name}.part")
+
     def publish(self, summary: Summary) -> None:
         """summary.json goes first and comes back last, so where it is present the folder is whole."""
         for table in self._tables:
             self.append(table, b"")
         if not summary.interactive:
-            (self.staging / "layout.toml.part").write_bytes(dumps(summary.layout).encode())
-        (self.staging / "summary.json.part").write_bytes(to_json(summary.data()).encode())
+            self.add("layout.toml", dumps(summary.layout).encode())
+        self.add("summary.json", to_json(summary.data()).encode())
         self._keep = True
         self._refuse_to_replace(f"; they came while this ran, and its own are in {self.staging}")
         for name in _OURS:

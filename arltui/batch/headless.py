@@ -51,6 +51,8 @@ class Batch:
             for number, (summary, folder) in enumerate(zip(summaries, folders, strict=True)):
                 self._run_one(pool, summary, folder)
                 if not summary.complete:
+                    for layout in layouts[number + 1 :]:
+                        say(f"{layout.source}: not run")
                     return summaries[: number + 1]
         return summaries
 
@@ -113,18 +115,26 @@ class Batch:
         except (BrokenExecutor, CancelledError) as error:
             say(f"error: a worker or the scheduler was lost, perhaps for want of memory: {error}")
             self.status = 1
-        for key in summary.diverged[:10]:
-            say(f"error: {layout.source}: {diverged_message(key)}")
+        if summary.diverged:
+            others = f" ({len(summary.diverged) - 1:,} more did too)" * (len(summary.diverged) > 1)
+            say(f"error: {layout.source}: {diverged_message(summary.diverged[0])}{others}")
             self.status = self.status or 1
         if not summary.complete:
             say(f"{layout.source}: stopped after {summary.finished:,} of {total:,} runs; the results are incomplete")
         if folder and summary.finished:
             if self.plot:
-                from arltui.batch.figures import draw
-
-                draw(summary, folder.staging)
+                self._draw(summary, folder)
             folder.publish(summary)
             say(f"wrote {folder.path}")
+
+    def _draw(self, summary: Summary, folder: Folder) -> None:
+        try:
+            from arltui.batch.figures import draw
+
+            draw(summary, folder)
+        except Exception as error:  # whatever stops Matplotlib, such as a user's settings, must not cost the tables
+            say(f"error: the figures could not be drawn: {error}")
+            self.status = self.status or 1
 
 
 def say(message: str) -> None:

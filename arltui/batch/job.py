@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from arltui.batch.curves import Curves, Weight, acquisition, sampled_episodes
+from arltui.batch.curves import Curves, Weight, acquisition, sampled_episodes, sampling
 from arltui.batch.recorder import Recorder
 from arltui.batch.tables import Key, Rows
 from arltui.engine.learner import FOR_EVER, Learner, stream
+from arltui.engine.memory import Memory
 from arltui.engine.reports import Measures
 from arltui.engine.warmup import warm_up
 from arltui.engine.world import world_of
@@ -78,8 +79,6 @@ def execute(job: Job, stopped: Callable[[], bool] = lambda: False) -> list[Phase
     layout, wanted, nth = job.layout, job.wanted, job.run - job.layout.run.first_run
     drawn = nth < (CURVE_RUNS if wanted.curves else 1)
     courses = wanted.curves and drawn and bool(layout.run.track)
-    track = layout.run.track if courses or "tracked" in wanted.tables else ()
-    every = layout.run.every if track or "episodes" in wanted.tables else FOR_EVER
     results, learner, room = [], None, MAX_ROWS
     for index in range(len(layout.groups[job.group])):
         world, agent = world_of(layout, job.group, index), layout.parameters(job.variant, job.group, index)
@@ -87,28 +86,39 @@ def execute(job: Job, stopped: Callable[[], bool] = lambda: False) -> list[Phase
             learner = Learner(stream(layout.run.seed, job.group, job.variant.agent, job.run), world, agent)
         else:
             learner.begin(world, agent)
-        recorder = Recorder(learner, Key(job.variant.name, job.group, job.run, index + 1), track, every)
         episodes = layout.phase(job.group, index).run.episodes
-        curves, block = Curves(episodes) if drawn else None, 256 if track else _BLOCK
+        key = Key(job.variant.name, job.group, job.run, index + 1)
+        recorder = Recorder(learner, key, layout.run.every if "episodes" in wanted.tables else FOR_EVER)
+        if courses or "tracked" in wanted.tables:
+            every = layout.run.every if "tracked" in wanted.tables else sampling(episodes, layout.run.every)
+            recorder.track(layout.run.track, every)
+        curves = Curves(episodes) if drawn else None
         while learner.episodes < episodes and not learner.diverged:
-            last = min(episodes, learner.episodes + block)
+            last = min(episodes, learner.episodes + _BLOCK)
             while learner.advance(last_episode=last):
                 if stopped():
                     return []
+                if recorder.size + learner.tracked_rows > room:
+                    raise _too_many_rows(layout)
             new = recorder.collect()
             if curves:
                 curves.add(new)
-            if recorder.size > room:
-                raise _too_many_rows(layout)
         room -= recorder.size
 
         result = PhaseResult(recorder.key, learner.measures(), curves=curves, policy=None if nth else learner.policy())
         for table in wanted.tables:
             result.tables[table] = recorder.rows(table).csv() if wanted.as_csv else recorder.rows(table)
         if layout.run.track:
-            weights = learner.memory.associations(layout.run.track)
-            result.weights = {(a.cue, a.response, a.outcome): a.strength for a in weights if a.response}
+            result.weights = _weights(learner.memory, {*layout.run.track})
         if courses:
-            result.courses = acquisition(recorder.rows("tracked").columns, sampled_episodes(episodes, every))
+            result.courses = acquisition(recorder.rows("tracked").columns, sampled_episodes(episodes, layout.run.every))
         results.append(result)
     return results
+
+
+def _weights(memory: Memory, track: set[str]) -> dict[Weight, float]:
+    """Of the tracked cues, and of the configural cues that their compounds have."""
+    cues = [name for name in memory.names if name in track or {*name.split("+")} <= track]
+    return {
+        (each.cue, each.response, each.outcome): each.strength for each in memory.associations(cues) if each.response
+    }

@@ -15,13 +15,17 @@ from arltui.layout.settings import ASSOCIATIVE
 class Recorder:
     """Keeps every Nth episode, and the last, with the weights of the tracked cues after each."""
 
-    def __init__(self, learner: Learner, key: Key, track: Sequence[str], every: int) -> None:
-        self.learner, self.key, self.track, self.every = learner, key, track, every
-        learner.record(track, every)
+    def __init__(self, learner: Learner, key: Key, every: int) -> None:
+        self.learner, self.key, self.every = learner, key, every
+        self.track((), every)
         self._last, tracked = learner.take_records()
         self._episodes, self._tracked = [self._last], [tracked]
         self.thinned = False
         self.size = 0  # rows in the longer of the two
+
+    def track(self, cues: Sequence[str], every: int) -> None:
+        self._cues, self._tracked_every = cues, every
+        self.learner.record(cues, every)
 
     def collect(self) -> Any:
         """Take the learner's new records, and return all of its new episodes."""
@@ -36,7 +40,7 @@ class Recorder:
     def thin(self) -> None:
         """Keep half as much, of what is recorded and from now on."""
         self.every, self.thinned = 2 * self.every, True
-        self.learner.record(self.track, self.every)
+        self.track(self._cues, self.every)
         self._episodes, self._tracked = [self._kept(joined(self._episodes))], [self._kept(joined(self._tracked))]
         self.size = max(len(self._episodes[0]), len(self._tracked[0]))
 
@@ -76,8 +80,8 @@ class Recorder:
     def _tracked_columns(self) -> dict[str, Any]:
         learner, memory, tracked = self.learner, self.learner.memory, joined(self._tracked)
         episode, link, weight = tracked["episode"], tracked["link"], tracked["weight"]
-        if learner.episodes % self.every and learner.run["ending"] and not learner.diverged:
-            last = memory.learned(self.track)
+        if learner.episodes % self._tracked_every and learner.run["ending"] and not learner.diverged:
+            last = memory.learned(self._cues)
             episode = np.append(episode, np.full(len(last), learner.episodes))
             link, weight = np.append(link, last), np.append(weight, memory.links["weight"][last])
         distinct, which = np.unique(link, return_inverse=True)

@@ -147,6 +147,12 @@ def _curves(conditions: list[Condition], peak: float, associative: bool) -> Text
     return Text("\n", no_wrap=True).join(lines)
 
 
+def _never(statistics: dict[str, Any]) -> str:
+    settled, diverged = statistics["settled"], statistics["diverged"]
+    never = f"{settled['never']} of {statistics['runs']}" if settled["n"] + settled["never"] else "no route"
+    return f"{never}, {diverged} diverged" if diverged else never
+
+
 def _statistics(summary: Summary) -> Iterator[RenderableType]:
     keys = ["agent", "group", "phase"] if summary.layout.has_phases else ["agent"]
     rows = [
@@ -155,9 +161,7 @@ def _statistics(summary: Summary) -> Iterator[RenderableType]:
             f"{number(each['final_cost'])}/{number(each['optimal_cost'])}",
             interval(each["settled"]["mean"], each["settled"]["ci95"]),
             number(each["settled"]["median"]),
-            "{never} of {}".format(each["runs"], **each["settled"])
-            if each["settled"]["n"] + each["settled"]["never"]
-            else "no route",
+            _never(each),
         ]
         for each in summary.statistics()
     ]
@@ -192,7 +196,13 @@ def _associations(summary: Summary) -> Iterator[RenderableType]:
         conditions = {key: each for key, each in summary.conditions.items() if key[0] == agent}
         heads = [f"{group} {phase}" if layout.has_phases else "at the end" for _, group, phase in conditions]
         rows = [
-            [name, *(f"{round(sum(map(each.weight, parts)), 3) + 0:.3f}" for each in conditions.values())]
+            [
+                name,
+                *(
+                    f"{round(sum(map(each.weight, parts)), 3) + 0:.3f}" if each.weighed else "diverged"
+                    for each in conditions.values()
+                ),
+            ]
             for name, parts in columns.items()
         ]
         if rows:

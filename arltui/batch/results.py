@@ -1,8 +1,7 @@
 """Batches from Python."""
 
-import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,9 +14,9 @@ from arltui.batch.summary import Summary, diverged_message
 from arltui.batch.tables import Columns, Rows, stacked
 from arltui.engine import advice
 from arltui.engine.warmup import warm_up
-from arltui.layout.files import load
+from arltui.layout.files import Source, as_layout
 from arltui.layout.options import checked_value, with_options
-from arltui.layout.schema import Layout, LayoutError
+from arltui.layout.schema import LayoutError
 from arltui.layout.settings import JOBS, TABLES
 
 MAX_HELD_ROWS = 50_000_000
@@ -40,7 +39,7 @@ class Results:
 
 
 def run(
-    layout: Layout | str | os.PathLike[str],
+    layout: Source,
     *,
     agents: Sequence[str] = (),
     groups: Sequence[str] = (),
@@ -55,17 +54,15 @@ def run(
     jobs: int | None = None,
 ) -> Results:
     """Run a layout as `arltui --headless` does; each argument is the flag of that name. Raises LayoutError."""
+    numbers = {"episodes": episodes, "runs": runs, "run": run, "seed": seed, "every": every}
     layout = with_options(
-        layout if isinstance(layout, Layout) else load(layout),
+        as_layout(layout),
         agents=_listed(agents),
         groups=_listed(groups),
         changes=[(key, _plain(value)) for key, value in (set or {}).items()],
         sweeps=[(key, _listed(values)) for key, values in (sweep or {}).items()],
         tables=None if tables is None else tuple(_listed(tables)),
-        **{
-            key: _plain(v)
-            for key, v in {"episodes": episodes, "runs": runs, "run": run, "seed": seed, "every": every}.items()
-        },
+        **{key: _plain(value) for key, value in numbers.items()},
     )
     workers = pools.cores() if jobs is None else checked_value(layout, "jobs", JOBS, _plain(jobs))
     advice.require_runnable(layout)
@@ -98,4 +95,5 @@ def _plain(value: Any) -> Any:
 
 
 def _listed(values: Any) -> list[Any]:
-    return [values] if np.ndim(values) == 0 else [_plain(value) for value in values]
+    several = isinstance(values, Iterable) and not isinstance(values, str)
+    return list(map(_plain, values if several else [] if values is None else [values]))

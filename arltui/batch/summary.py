@@ -29,6 +29,8 @@ class Condition:
     policy: Any = None
     weight_sums: dict[Weight, float] = field(default_factory=lambda: defaultdict(float))
     course_sums: dict[Weight, Any] = field(default_factory=lambda: defaultdict(float))
+    weighed: int = 0  # how many runs are in each of those sums
+    coursed: int = 0
 
     def sample(self, measure: str) -> list[float]:
         """`settled` or `first_optimal` of each run, infinite for never. Empty where there is no route to find."""
@@ -39,7 +41,11 @@ class Condition:
         return float(np.median([getattr(each, measure) for each in self.measures]))
 
     def weight(self, weight: Weight) -> float:
-        return self.weight_sums.get(weight, 0.0) / len(self.measures)
+        """The mean over the runs that did not diverge."""
+        return self.weight_sums.get(weight, 0.0) / self.weighed if self.weighed else math.nan
+
+    def course(self, weight: Weight) -> Any:
+        return self.course_sums.get(weight, 0.0) / self.coursed if self.coursed else math.nan
 
 
 class Summary:
@@ -64,6 +70,10 @@ class Summary:
                 condition.curves.append(phase.curves)
             if phase.policy is not None:
                 condition.policy = phase.policy
+            if phase.measures.diverged:
+                continue
+            condition.weighed += 1
+            condition.coursed += phase.curves is not None
             for weight, strength in phase.weights.items():
                 condition.weight_sums[weight] += strength
             for weight, course in phase.courses.items():

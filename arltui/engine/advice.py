@@ -94,10 +94,11 @@ def _no_route(world: World, agent: Parameters) -> Iterator[str]:
     if not best.converged:
         yield f"at discount {agent['discount']} the best policy takes too long to find, so optimality is not measured"
     elif best.rewarded and not best.has_route:
-        yield (
-            "with these rewards, looping or a trap is a better policy than reaching a goal, so optimality is not "
-            "measured; raise the goal's reward or weaken the others"
-        )
+        punished = (best.values[world.counted] <= 0).any()
+        cause = "punishments on the way outweigh the goal" if punished else "other rewards outweigh the goal"
+        yield f"{cause}, so looping or a trap is the best policy and optimality is not measured"
+    elif best.has_route and not best.values[world.counted].all():
+        yield f"at discount {agent['discount']} a far goal is worth nothing, so any move there counts as optimal"
 
 
 def _hidden_shock(world: World, name: str, agent: Parameters) -> Iterator[str]:
@@ -110,5 +111,5 @@ def _hidden_shock(world: World, name: str, agent: Parameters) -> Iterator[str]:
         shock, top = min(values, key=values.__getitem__), max(values.values())
         if values[shock] <= -_MATCH and (top > 0 or (top == 0 and world.endings[cell] == GOING)):
             cure = 'set outcome_value = "compound"' if agent["model"] == "lookahead" else "leave it alone in its cell"
-            yield f"{name} cannot see {quote(shock)} in {world.cell(cell)}, where another stimulus hides it; {cure}"
+            yield f"agent {name} cannot see {quote(shock)} in {world.cell(cell)}, behind another stimulus; {cure}"
             return

@@ -116,6 +116,11 @@ class Learner:
         return int(self.run["episodes"])
 
     @property
+    def tracked_rows(self) -> int:
+        """How many are waiting to be taken."""
+        return sum(map(len, self._tracked))
+
+    @property
     def diverged(self) -> bool:
         return bool(self.run["diverged"])
 

@@ -11,9 +11,11 @@ from arltui.engine.reports import Measures, PolicyCell, Step
 from arltui.engine.state import LOST
 from arltui.engine.warmup import warm_up
 from arltui.engine.world import world_of
+from arltui.layout.files import Source, as_layout
 from arltui.layout.grid import MOVES
-from arltui.layout.options import find_agent
+from arltui.layout.options import checked_value, find_agent
 from arltui.layout.schema import Layout, LayoutError, Variant
+from arltui.layout.settings import RUN
 from arltui.layout.text import quote
 
 
@@ -26,13 +28,14 @@ class Simulation:
 
     def __init__(
         self,
-        layout: Layout,
+        layout: Source,
         agent: str | None = None,
         seed: int | None = None,
         *,
         group: str | None = None,
         run: int | None = None,
     ) -> None:
+        layout = as_layout(layout)
         name = agent or layout.variants()[0].name
         if name not in layout.agents and not _variant(layout, name):
             layout = replace(layout, agents={name: find_agent(layout, name)})
@@ -41,8 +44,11 @@ class Simulation:
             names = ", ".join(each.name for each in layout.variants() if each.agent == name)
             raise LayoutError(f"{quote(name)} is swept; choose one of {names}", source=layout.source)
         self._layout, self._name, self._group, self._phase = layout, name, layout.group(group), 0
-        seed = layout.run.seed if seed is None else operator.index(seed)
-        run = layout.run.first_run if run is None else operator.index(run)
+        seed = layout.run.seed if seed is None else checked_value(layout, "seed", RUN["seed"], operator.index(seed))
+        run = (
+            layout.run.first_run if run is None else checked_value(layout, "run", RUN["first_run"], operator.index(run))
+        )
+        self._agent = variant.agent
         warm_up()
         world, parameters = world_of(layout, self._group, 0), layout.parameters(variant, self._group, 0)
         self._learner = Learner(stream(seed, self._group, variant.agent, run), world, parameters, explain=True)
@@ -68,8 +74,12 @@ class Simulation:
             self._learner.take_records()
         return self.measures()
 
-    def change(self, layout: Layout) -> None:
-        """Move to another world with memory kept. If that layout has this agent, its parameters apply."""
+    def change(self, layout: Source) -> None:
+        """Move to another world with memory kept. If it declares this agent, with this model, its parameters apply."""
+        layout = as_layout(layout)
+        theirs = layout.agents.get(self._agent)
+        if not theirs or theirs.model != self._learner.agent["model"] or layout.agents == Layout(()).agents:
+            layout = replace(layout, agents={})
         self._enter(layout, self._group if self._group in layout.groups else layout.group(None), 0)
 
     def next_phase(self) -> None:

@@ -92,16 +92,18 @@ class Editor:
     # Compounds.
 
     def set_compound(self, cells: Iterable[Cell], compound: Compound) -> None:
-        self._set_cells(dict.fromkeys(self._open(cells), compound))
+        self._set_cells(dict.fromkeys(open_cells(self.shown.map, cells), compound))
 
     def add_stimulus(self, cells: Iterable[Cell], name: str) -> None:
         shown = self.shown
-        self._set_cells({cell: tuple(dict.fromkeys((*shown.written(cell), name))) for cell in self._open(cells)})
+        self._set_cells(
+            {cell: tuple(dict.fromkeys((*shown.written(cell), name))) for cell in open_cells(self.shown.map, cells)}
+        )
 
     def clear(self, cells: Iterable[Cell]) -> None:
         """Back to the cell's own stimulus, or to food in a goal."""
         shown, plain = self.shown, replace(self.shown, cells={})
-        cells = [cell for cell in self._open(cells) if shown.written(cell) != plain.written(cell)]
+        cells = [cell for cell in open_cells(self.shown.map, cells) if shown.written(cell) != plain.written(cell)]
         self._set_cells(
             {
                 (r, c): plain.written((r, c))
@@ -224,12 +226,6 @@ class Editor:
     def _every_phase(self, change: Any) -> None:
         self._base(groups={name: tuple(map(change, phases)) for name, phases in self.layout.groups.items()})
 
-    def _open(self, cells: Iterable[Cell]) -> list[Cell]:
-        rows = self.shown.map
-        if found := [cell for cell in cells if is_open(rows, cell)]:
-            return found
-        raise LayoutError("a wall holds no compound; w opens it")
-
     def _paint(self, symbols: Mapping[Cell, str], keep_compounds: bool = False) -> None:
         shown = self.shown
         self._set_map(painted(shown.map, symbols))
@@ -259,6 +255,12 @@ class Editor:
         self._base(cells=merged(base.cells, {cell: new for cell, new in changes.items() if cell not in own}))
         if own:
             self._phase(cells=_overriding(base.cells, phase.cells, own))
+
+
+def open_cells(rows: Map, cells: Iterable[Cell]) -> list[Cell]:
+    if found := [cell for cell in cells if is_open(rows, cell)]:
+        return found
+    raise LayoutError("a wall holds no compound; w opens it")
 
 
 def _overriding(base: Mapping[Any, Any], own: Mapping[Any, Any], changes: Mapping[Any, Any]) -> dict[Any, Any]:

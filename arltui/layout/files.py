@@ -13,6 +13,7 @@ from arltui.layout.schema import Layout, LayoutError
 from arltui.layout.settings import MAX_FILE_BYTES, MAX_NESTING
 from arltui.layout.text import nearest
 
+Source = Layout | str | os.PathLike[str]
 _PACKAGE = Path(__file__).resolve().parents[1]
 BUNDLED = _PACKAGE / "layouts" if (_PACKAGE / "layouts").is_dir() else _PACKAGE.parent / "layouts"  # wheel, checkout
 # tomllib takes quadratic time over a dotted key, so a long one is refused before it gets there.
@@ -50,6 +51,10 @@ def load(source: str | os.PathLike[str]) -> Layout:
         line = error.object.count(b"\n", 0, error.start) + 1
         problem = f"is not UTF-8 text (line {line}); save it again as UTF-8"
     raise LayoutError(problem, source=source)
+
+
+def as_layout(source: Source) -> Layout:
+    return source if isinstance(source, Layout) else load(source)
 
 
 def loads(text: str, source: str = "") -> Layout:

@@ -45,7 +45,7 @@ def read_map(text: str, source: str) -> Layout:
         "map": "\n".join(rows).translate(str.maketrans(dialect.theirs.upper(), dialect.ours)),
         "moves": dialect.moves,
     }
-    note = f"read as a text map in {dialect.name} symbols, with {dialect.moves} moves and no slip"
+    note = f"read as a text map in {dialect.name} symbols, with {dialect.moves} moves"
     if dialect.hazard and TRAP in data["map"]:
         data |= {"cells": {TRAP: [dialect.hazard]}, "drives": {"food": 1, dialect.hazard: -1}}
         note += f"; each {dialect.hazard} cell is an aversive trap"

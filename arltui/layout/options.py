@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from arltui.layout.schema import READY_MADE, Agent, Layout, LayoutError
-from arltui.layout.settings import PARAMETERS, RUN, WORLD, Setting, Value, other_model, unknown_key
+from arltui.layout.settings import PARAMETERS, RUN, WORLD, Setting, Value, other_model, spell, unknown_key
 from arltui.layout.text import nearest, quote
 from arltui.layout.writer import checked
 
@@ -18,7 +18,7 @@ def with_options(
     agents: Sequence[str] = (),
     groups: Sequence[str] = (),
     changes: Iterable[tuple[str, Any]] = (),
-    sweeps: Iterable[tuple[str, Sequence[Any]]] = (),
+    sweeps: Sequence[tuple[str, Sequence[Any]]] = (),
     run: int | None = None,
     episodes: int | None = None,
     **run_settings: Any,
@@ -31,11 +31,15 @@ def with_options(
         layout = replace(layout, groups={name: phases for name, phases in layout.groups.items() if name in wanted})
     for target, value in changes:
         layout = _assign(layout, "set", target, [value])
-    for target, values in sweeps:
+    for place, (target, values) in enumerate(sweeps):
+        if any(target == earlier for earlier, _ in sweeps[:place]):
+            raise LayoutError(f"--sweep {target} is given twice; list all its values in one")
         layout = _assign(layout, "sweep", target, values)
     if episodes is not None:
         layout = _with_episodes(layout, checked_value(layout, "episodes", RUN["episodes"], episodes))
     if run is not None:
+        if run_settings.get("runs") is not None:
+            raise LayoutError("--run is one run and --runs is how many; give one of them")
         run_settings |= {"first_run": run, "runs": 1}
     given = {key: value for key, value in run_settings.items() if value is not None}
     return checked(replace(layout, run=replace(layout.run, **given)))
@@ -46,6 +50,9 @@ def find_agent(layout: Layout, name: str) -> Agent:
     if agent := layout.agents.get(name) or READY_MADE.get(name):
         return agent
     advice = nearest(name, {**layout.agents, **READY_MADE})
+    for variant in (each for each in layout.variants() if each.name == name):
+        sweeps = (f"--sweep {key}={spell(value)}" for key, value in variant.swept.items())
+        advice = f"for that part of a sweep, give --agent {variant.agent} {' '.join(sweeps)}"
     raise LayoutError(f"there is no agent {quote(name)}; {advice}", source=layout.source)
 
 

@@ -34,6 +34,11 @@ def nearest(word: str, known: Iterable[str]) -> str:
     return f"choose from {', '.join(names[:24])}{', ...' * (len(names) > 24)}"
 
 
+def sentence(message: str) -> str:
+    """A message, which the command line gives after a file's name, standing alone."""
+    return message[:1].upper() + message[1:] + "." * (not message.endswith("."))
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 

@@ -17,10 +17,11 @@ from textual.message import Message
 
 from arltui.glyphs import to_ascii
 from arltui.layout.schema import Layout, LayoutError
+from arltui.layout.text import sentence
 from arltui.tui.actions import files, looking, running
 from arltui.tui.actions.registry import Handler, bound
 from arltui.tui.dialogs.dialog import Dialog
-from arltui.tui.palette import THEME
+from arltui.tui.palette import HEAT, HEAT_16, THEME
 from arltui.tui.panes.canvas import Pane
 from arltui.tui.panes.grid import GridPane
 from arltui.tui.panes.step import StepPane
@@ -66,7 +67,8 @@ class Arltui(App[None]):
         self.main = Main(self.bench)
         if self._ascii_only:
             self.query_pane(StepPane).symbols = ("lambda", "sum")
-        self.query_pane(GridPane).tiled = not self._own_filters
+        grid, few_colours = self.query_pane(GridPane), self.console.color_system == "standard"
+        grid.tiled, grid.heat = not (self._own_filters or few_colours), HEAT_16 if few_colours else HEAT
         return self.main
 
     def get_line_filters(self) -> Sequence[LineFilter]:
@@ -91,7 +93,11 @@ class Arltui(App[None]):
     # Keys.
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+        if isinstance(event, events.Key) and event.key.startswith("alt+") and event.character:
+            # Escape and a letter that arrive together look like alt and that letter.
+            self.typed.put_nowait(events.Key("escape", None))
+            self.typed.put_nowait(events.Key(event.character, event.character))
+        elif isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             self.typed.put_nowait(event)
         else:
             await super().on_event(event)
@@ -166,8 +172,7 @@ class Arltui(App[None]):
         return await self.push_screen_wait(dialog)
 
     def _refuse(self, error: LayoutError) -> None:
-        problem = error.problems[0]
-        self.bench.say(problem[0].upper() + problem[1:] + "." * problem[-1].isalnum(), failed=True)
+        self.bench.say(sentence(error.problems[0]), failed=True)
 
     def on_pane_touched(self) -> None:
         self._show()
@@ -189,7 +194,7 @@ class Arltui(App[None]):
         if news.crash:
             raise news.crash
         if news.message:
-            bench.say(news.message[:1].upper() + news.message[1:], news.failed)
+            bench.say(sentence(news.message), news.failed)
         bench.snapshot = news.snapshot or bench.snapshot
         if bench.runner.mode == "paused":
             self.main.redraw()

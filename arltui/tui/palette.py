@@ -10,8 +10,9 @@ BACKGROUND, SURFACE, RAISED, LINE = "#121212", "#1c1c1c", "#262626", "#585858"
 MUTED, TEXT, BRIGHT = "#949494", "#d0d0d0", "#ffffff"
 ACCENT, GOOD, WARNING, BAD, CUE = "#5fd7ff", "#87d787", "#ffaf5f", "#ff5f5f", "#d7afff"
 LABEL = "#ffd7ff"  # a stimulus in a cell, on any fill
-GOAL_FILL, BAD_FILL, SELECTED = "#008700", "#870000", "#5f5f87"
+GOAL_FILL, BAD_FILL, NEGATIVE, SELECTED = "#008700", "#870000", "#5f005f", "#5f5f87"
 HEAT = ("#005f5f", "#005f87", "#005faf", "#0087af", "#0087d7")
+HEAT_16 = ("#0000af", "#5f5fff", "#00afaf")  # with 16 colours, HEAT would round to the grey of walls
 AGENT_COLOURS = ("#ffd75f", "#ff87d7", "#afff87", "#87ffff", "#ffaf87", "#d7afff", "#ffffff", "#afafff")
 
 THEME = Theme(

@@ -15,12 +15,15 @@ from arltui.tui.panes.step import StepPane
 from arltui.tui.state.workbench import PANES, Workbench
 
 _MAIN, _SIDE = ("grid", "convergence"), ("compound", "drives", "parameters", "step")
+_TALL = 34
+_LEAST_CONVERGENCE = 6
+_BARS_AND_FRAME = 7  # lines that are neither cells of the grid nor the convergence pane
 _NARROW = 110  # below this many columns, grids side by side need the whole width
 
 
 class Main(Screen[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (180, "wide")]  # noqa: RUF012 (Textual's convention)
-    VERTICAL_BREAKPOINTS = [(0, "short"), (34, "tall")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "short"), (_TALL, "tall")]  # noqa: RUF012
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
@@ -57,7 +60,7 @@ class Main(Screen[None]):
         if bench.beside and self.size.width < _NARROW and bench.pane in _MAIN and not bench.steering:
             shown -= set(_SIDE)
         grown = "step" if bench.steering else bench.pane
-        if (arranged := (shown, grown, len(bench.variants), self.size)) == self._arranged:
+        if (arranged := (shown, grown, self._convergence_height())) == self._arranged:
             return
         self._arranged = arranged
         for names, column in self._columns.items():
@@ -66,6 +69,11 @@ class Main(Screen[None]):
         for name, pane in self.panes.items():
             pane.display = name in shown
             pane.set_class(name == grown, "grown")
-        tall = self.size.height * 3 // 10 if self.size.height >= 34 else 0
-        lines = max(tall, 2 + min(2 * len(bench.variants), len(bench.variants) + 1 if len(bench.variants) > 2 else 4))
-        self.panes["convergence"].styles.height = lines if "grid" in shown else "1fr"
+        self.panes["convergence"].styles.height = self._convergence_height() if "grid" in shown else "1fr"
+
+    def _convergence_height(self) -> int:
+        """A line for each agent, and charts on a tall screen; but less if that lets the whole grid show."""
+        bench, height = self.bench, self.size.height
+        wanted = max(_LEAST_CONVERGENCE, len(bench.variants) + 3, height * 3 // 10 if height >= _TALL else 0)
+        spare = height - _BARS_AND_FRAME - bench.beside - bench.world.height
+        return min(wanted, spare) if spare >= _LEAST_CONVERGENCE else wanted

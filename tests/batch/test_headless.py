@@ -131,6 +131,26 @@ def test_figures(cli):
         assert Path(f"similarity/{name}.pdf").read_bytes().startswith(b"%PDF")
 
 
+def test_a_failure_to_draw_costs_no_tables(cli):
+    Path("matplotlibrc").write_text("text.usetex: True")
+    done = cli("--headless", "--out", ".", "--plot", status=1, env={"PATH": ""})
+    assert "the figures could not be drawn" in done.stderr
+    assert len(rows("welcome/runs.csv")) == 2
+
+
+def test_a_compounds_sum_includes_its_configural_cue_and_no_diverged_run(cli):
+    agents = "[agents.idq]\nconfigural = true\nbeta = 1"
+    Path("pair.toml").write_text(f'map = "SG"\n[cells]\nS = ["A", "B"]\n[run]\ntrack = ["A", "B"]\n{agents}')
+    done = cli("--headless", "pair.toml", "--runs", 3)
+    assert "sum A B, E → food 1.000" in " ".join(done.stdout.split())
+    done = cli("--headless", "pair.toml", "--set", "pearce_hall=true", "--set", "alpha=1", "--runs", 3, status=1)
+    assert ("2 more did too" in done.stderr, "3 of 3, 3 diverged" in done.stdout, "expects" in done.stdout) == (
+        True,
+        True,
+        False,
+    )
+
+
 def test_a_diverged_run_gives_status_1_and_keeps_the_results(cli):
     Path("wild.toml").write_text('map = "SG"\n[cells]\nS = ["A", "B", "C"]')
     done = cli("--headless", "wild.toml", "--set", "alpha=1", "--set", "beta=1", "--out", ".", "--plot", status=1)

@@ -11,11 +11,11 @@ def test_claims_are_computed_from_the_runs(cli):
     assert eight["A changed cell keeps half its value in shared"]
     assert eight["Experiment 3: ARL settles sooner in shared"]
     assert not eight["Agents converge when greedy 80% of the time"]
-    assert not verdicts(2)["Experiment 3: ARL settles sooner in shared"], "two runs cannot show it"
+    assert verdicts(2)["Experiment 3: ARL settles sooner in shared"] is None
 
 
 def test_the_report_puts_published_beside_measured(cli):
     lines = cli("--headless", "--reproduce", "--runs", 1, "--ascii").stdout.splitlines()
     assert all(map(str.isascii, lines))
     assert any(line.split()[:3] == ["10x10", "q", "5352"] for line in lines)
-    assert any(line.startswith("holds  The worked examples") for line in lines)
+    assert any(line.split()[:4] == ["holds", "The", "worked", "examples"] for line in lines)

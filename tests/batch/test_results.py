@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import arltui
+from arltui.batch import job
 from tests.layout.test_reader import SAMPLE
 from tests.worlds import make
 
@@ -21,6 +22,13 @@ def test_tracked_weights_are_the_acquisition_curve():
     tracked = arltui.run("extinction", agents="published", episodes=3).tracked
     em = (tracked["memory"] == "em") & (tracked["phase"] == 1)
     assert tracked["strength"][em] == pytest.approx([0.09, 0.1719, 0.246429])
+
+
+def test_too_many_tracked_rows_is_an_error_unless_they_are_not_wanted(monkeypatch):
+    monkeypatch.setattr(job, "MAX_ROWS", 150)
+    with pytest.raises(arltui.LayoutError, match="more than 150 rows"):
+        arltui.run("extinction", tables=["tracked"])
+    assert len(arltui.run("extinction", tables={"runs"}).runs["run"]) == 4
 
 
 def test_a_run_does_not_depend_on_its_company():

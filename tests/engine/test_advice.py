@@ -12,9 +12,11 @@ SHOCKING = {"cells": {"0,1": ["@", "shock"]}, "drives": {"food": 1, "shock": -0.
     [
         (make("S.G", drives={"food": 1, "fod": 1}), 'the drive "fod" matches no stimulus'),
         (make("S.G", drives={}), "no goal has a reward"),
-        (make("S.G", cells={"0,1": ["food"]}), "looping or a trap is a better policy"),
+        (make("S.G", cells={"0,1": ["food"]}), "other rewards outweigh the goal, so looping"),
+        (make("S.G", cells={"0,1": ["shock"]}, drives={"food": 1, "shock": -1}), "punishments on the way outweigh"),
         (make("S.G", **SHOCKING), 'lookahead-em cannot see "shock" in (0, 1)'),
         (make("S..G", cells={".": ["mud"]}), "cells (0, 1) and (0, 2) hold the same compound"),
+        (make("S.G", {"model": "q", "discount": 0}), "any move there counts as optimal"),
         (make("SG", run={"track": ["X"]}), '"X" is in no cell'),
         (make("SG", groups={"g": {"phases": [{"drives": {"fod": False}}]}}), '"fod" = false removes nothing'),
     ],

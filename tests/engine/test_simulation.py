@@ -131,6 +131,14 @@ def test_too_many_weights_is_an_error(monkeypatch):
         arltui.Simulation(make(open_grid(10))).train(1000)
 
 
+@pytest.mark.parametrize("other", [make("S.G"), make("S.G", agents={"q": {"model": "trace"}})])
+def test_a_layout_that_does_not_declare_this_agent_leaves_it_as_it_is(other):
+    simulation = arltui.Simulation(make("SG", agents={"q": {"alpha": 0.5}}))
+    simulation.step("E")
+    simulation.change(other)
+    assert simulation.step("E").updates[0].changes == {"r0c0": -0.25}
+
+
 def test_misuse_gets_a_clear_error():
     simulation = arltui.Simulation(make("SG", moves=4))
     with pytest.raises(ValueError, match="one of E, S, W, N, not 'SE'"):

@@ -1,6 +1,7 @@
 import signal
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ def test_a_bundled_layout_is_described_and_free_of_warnings(name):
     layout = arltui.load(name)
     advice.require_runnable(layout)
     assert "Watch" in layout.description
+    assert len(textwrap.wrap(layout.description, 78)) <= 2, "the status line at 80 columns"
     assert advice.warnings(layout) == []
 
 

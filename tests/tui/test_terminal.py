@@ -76,6 +76,12 @@ def test_unsaved_edits_come_back(ending):
     assert not list(Path(".state").rglob("*.json"))
 
 
+def test_escape_and_a_letter_in_one_burst_are_two_keys():
+    with Terminal() as terminal:
+        terminal.send("", "Welcome")
+        terminal.send("jjl3\x1bx", "Compound cleared")
+
+
 def test_a_save_to_a_read_only_folder_loses_nothing(unprivileged):
     Path("locked").mkdir(0o555)
     with Terminal(prepare=unprivileged, XDG_STATE_HOME=str(Path("locked").absolute())) as terminal:

@@ -52,8 +52,32 @@ async def test_a_large_grid_scrolls_with_the_cursor():
     Path("large.txt").write_text(open_grid(100).replace(" ", "\n"))
     async with launched("large.txt") as ui:
         await ui.press("pagedown " * 10 + "end " * 10)
-        assert "-99 of 100 × 100" in ui.screen
+        assert "-99 of 100 · columns" in ui.screen
         assert "Compound (99,99) goal" in ui.screen
+
+
+@asynchronous
+async def test_side_by_side_shows_whole_grids_and_pages_through_the_rest():
+    async with launched("convergence-10x10") as ui:
+        await ui.press("b")
+        assert ("2 of 5 agents" in ui.screen, ui.pane("grid").split().count("G"), "trace-cm" in ui.pane("grid")) == (
+            True,
+            2,
+            True,
+        )
+        await ui.press("[")
+        assert "trace-cm" not in ui.pane("grid")
+
+
+@asynchronous
+async def test_the_palette_reaches_settings_and_an_edits_warning_comes_at_once():
+    async with launched() as ui:
+        await ui.press("j j j j l l l w")
+        assert "Walls changed. Punishments on the way outweigh the goal" in ui.words
+        await ui.press(":")
+        await ui.type("slip")
+        await ui.type("0.25")
+        assert ui.bench.layout.slip == 0.25
 
 
 @asynchronous
@@ -111,6 +135,8 @@ async def test_a_half_made_world_pauses_and_says_why():
         assert "there is no goal" in ui.screen
         await ui.press("t k g T")
         assert ui.bench.layout.map == ("S..", "..T", "..#")
+        await ui.press("t")
+        assert "Trained" not in ui.screen
         await ui.press("u t")
         assert "Trained." in ui.screen
 

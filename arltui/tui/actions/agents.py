@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from arltui.layout import text
 from arltui.layout.edits import Editor
 from arltui.layout.schema import READY_MADE, LayoutError
 from arltui.layout.settings import MODELS, PARAMETERS, RUN, spell
-from arltui.tui.actions.registry import Section
+from arltui.tui.actions.registry import Action, Section
 from arltui.tui.dialogs.form import Form, field
 from arltui.tui.dialogs.lists import Choice, Menu
 from arltui.tui.panes.parameters import Entry, ParametersPane
@@ -59,6 +60,12 @@ async def _change(app: Arltui, entry: Entry) -> None:
     else:
         about = f"{entry.meaning}: {setting.allowed}." if setting else f"{entry.meaning}."
         await app.ask(Form(f"Change {name}", {name: spell(value)}, accept, about))
+
+
+def setting_actions(app: Arltui) -> list[Action]:
+    """For the palette: one for each row of the parameters pane."""
+    entries = app.query_pane(ParametersPane).entries()
+    return [Action(action.name, (), f"Set {each.name}", partial(_change, entry=each), None) for each in entries]
 
 
 @action("enter c", "Change the parameter", "parameters")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from arltui.layout.files import bundled, load
 from arltui.layout.schema import GOAL, OPEN, START, Layout, LayoutError, painted
-from arltui.layout.text import printable
+from arltui.layout.text import printable, sentence
 from arltui.layout.writer import checked
 from arltui.tui.actions.registry import Section
 from arltui.tui.actions.world import size
@@ -101,7 +101,7 @@ async def open_layout(app: Arltui) -> None:
             checked(replace(layout, agents={**guests, **layout.agents})), f"{', '.join(guests)} brought along"
         )
     bench.open(document, keep)
-    bench.say(" ".join([*layout.notes, f"Memory kept: {', '.join(keep)}." * bool(keep)]).strip())
+    bench.say(" ".join([*map(sentence, layout.notes), f"Memory kept: {', '.join(keep)}." * bool(keep)]).strip())
 
 
 @action("ctrl+s", "Save")

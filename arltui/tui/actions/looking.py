@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
+from arltui.tui.actions.agents import setting_actions
 from arltui.tui.actions.registry import ACTIONS, Action, Section
 from arltui.tui.dialogs.help import Help
 from arltui.tui.dialogs.lists import Choice, Picker, matching
@@ -84,7 +85,7 @@ def hide_pane(app: Arltui) -> None:
     if len(bench.hidden) < len(PANES) - 1:
         bench.hidden.add(pane)
         bench.go_to_pane(next(name for name in PANES if name not in bench.hidden))
-        bench.say(f"{PANES.index(pane) + 1} brings it back.")
+        bench.say(f"Pane hidden; press {PANES.index(pane) + 1} to bring it back.")
 
 
 @action("escape", "Back to the grid")
@@ -98,21 +99,21 @@ def back(app: Arltui) -> None:
 
 @action(": ctrl+p", "Command palette")
 async def palette(app: Arltui) -> None:
-    actions = {each.label: each for each in ACTIONS}
+    actions = {each.label: each for each in (*ACTIONS, *setting_actions(app))}
 
     def accept(label: str) -> Action:
         if label not in actions:
             raise ValueError("No command has those words.")
         return actions[label]
 
-    choices = [Choice(each.label, key=each.shown_key) for each in ACTIONS]
+    choices = [Choice(each.label, key=each.shown_key) for each in actions.values()]
     if chosen := await app.ask(Picker("Commands", "type to search", partial(matching, choices), accept)):
         app.perform(chosen.handler)
 
 
 @action("? f1", "Help")
 async def show_help(app: Arltui) -> None:
-    sections = {"Run": [], "Edit the world": [("h j k l", "Move, as the arrows do; page keys go by 10")]}
+    sections = {"Run": [], "Edit the world": [("h j k l", "Move, as the arrows do; page keys go by 10")], "Look": []}
     for each in ACTIONS:
         if not each.keys[:1] or each.keys[0] not in "23456":
             key, label = ("1-6", "Go to a pane") if each.keys == ("1",) else (each.shown_key or ":", each.label)

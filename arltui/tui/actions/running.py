@@ -66,7 +66,7 @@ def only_selected(app: Arltui) -> None:
 @action("i", "Steer the selected agent by hand")
 def start_steering(app: Arltui) -> None:
     bench = app.bench
-    bench.steering ^= True
+    bench.steering = not (bench.steering or bench.world.fault)
     bench.hidden.discard("step")
     bench.runner.pause()
     bench.say(f"Steering {bench.variant.name}. It learns from your moves, and pane 6 shows how." * bench.steering)

@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from arltui.layout import text
+from arltui.layout.edits import open_cells
 from arltui.layout.schema import GOAL, PLACE, TRAP, LayoutError
 from arltui.layout.settings import SIDE
 from arltui.tui.actions.registry import Section
@@ -53,7 +54,7 @@ def trap(app: Arltui) -> None:
 
 @action("a", "Add a stimulus to the cell")
 async def add_stimulus(app: Arltui) -> None:
-    bench, cells = app.bench, app.bench.selection
+    bench, cells = app.bench, open_cells(app.bench.shown.map, app.bench.selection)
     known = [Choice(name, "a drive" * (name in bench.shown.drives)) for name in stimulus_names(bench.shown)]
 
     def offer(typed: str) -> list[Choice]:
@@ -70,7 +71,7 @@ async def add_stimulus(app: Arltui) -> None:
 
 @action("enter c", "Edit the cell's compound")
 async def edit_compound(app: Arltui) -> None:
-    bench, cells = app.bench, app.bench.selection
+    bench, cells = app.bench, open_cells(app.bench.shown.map, app.bench.selection)
 
     def accept(typed: str) -> None:
         names = tuple(text.member_name(name) for name in re.split("[+,]", typed) if name.strip())
@@ -78,8 +79,6 @@ async def edit_compound(app: Arltui) -> None:
             bench.edit("Compound changed", lambda editor: editor.set_compound(cells, names or (PLACE,)))
 
     before = " + ".join(bench.shown.written(bench.cursor))
-    if len(cells) == 1 and not before:
-        raise LayoutError("a wall holds no compound; w opens it")
     about = "Join names with +. The cell's own stimulus is @."
     await app.ask(Form("Compound of ({},{})".format(*bench.cursor), {"stimuli": before}, accept, about))
 

@@ -104,9 +104,9 @@ class Picker(Dialog[T]):
         options = self.query_one(OptionList)
         if self._choices:
             options.highlighted = max(0, min((options.highlighted or 0) + by, len(self._choices) - 1))
-        about = self._choices[options.highlighted or 0].about if self._choices else ""
+        about = self._choices[options.highlighted or 0].about if self._choices else "Nothing matches."
         self.query_one("#about", Static).update(plain(about))
-        self.query_one("#about").display = any(len(each.about) > 40 for each in self._choices)
+        self.query_one("#about").display = not self._choices or any(len(each.about) > 40 for each in self._choices)
 
     def action_complete(self) -> None:
         if self._choices:

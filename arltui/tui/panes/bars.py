@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from arltui.layout.text import printable
+from arltui.layout.text import printable, sentence
 from arltui.tui.palette import ACCENT, BAD, BRIGHT, GOOD, LINE, MUTED, TEXT, WARNING, Line, ink
 from arltui.tui.panes.canvas import Canvas, Pane, apart, cut, fitted, length
 from arltui.tui.state.pace import RATES
@@ -20,7 +20,7 @@ _GRID: Hints = (
     *(("i", "steer"), ("r", "reset"), ("^o", "open"), ("tab", "pane"), (":", "commands")),
 )
 _SELECTING: Hints = (("w", "walls"), ("a", "add"), ("p", "paste"), ("x", "clear"), ("T", "traps"), ("esc", "cancel"))
-_STEERING: Hints = (("h j k l", "← ↓ ↑ → "), ("y u b n", "↖ ↗ ↙ ↘ "), ("esc", "stop steering"))
+_STEERING: Hints = (("arrows", "steer"), *zip("yubn", ("↖ ", "↗ ", "↙ ", "↘ "), strict=True), ("esc", "stop"))
 
 
 class Header(Canvas):
@@ -77,7 +77,7 @@ class Status(_AboutFocus):
         if bench.failed and bench.message:
             return bench.message, BAD
         if bench.runner.mode == "loading" and bench.runner.delay:
-            return f"{bench.runner.delay.capitalize()}. You can edit meanwhile.", WARNING
+            return f"{sentence(bench.runner.delay)} You can edit meanwhile.", WARNING
         if bench.world.fault:
             keys = "s puts the start" if bench.world.start < 0 else "g puts the goal, w opens a wall"
             return f"Paused: {bench.world.fault} ({keys}, u undoes). {bench.message}", WARNING
@@ -86,8 +86,8 @@ class Status(_AboutFocus):
             return f"{bench.message} {trouble}", WARNING if trouble else TEXT
         if meaning := self._focused().meaning():
             return meaning, TEXT
-        if trouble or bench.snapshot.warnings:
-            return trouble or f"Warning: {bench.snapshot.warnings[0]}.", WARNING
+        if trouble:
+            return trouble, WARNING
         if len(bench.variants) == MAX_SHOWN < len(bench.layout.variants()):
             return f"The app shows the first {MAX_SHOWN} agents; --headless runs them all.", MUTED
         return bench.layout.description, MUTED
@@ -101,7 +101,9 @@ class Status(_AboutFocus):
             for a in agents
             if a.outdated and a.parameters.get("extinction") is False and a.measures.optimal is False
         ]
-        return f"{', '.join(stuck)} cannot unlearn the old route: turn on extinction (pane 4)." if stuck else ""
+        if stuck:
+            return f"{', '.join(stuck)} cannot unlearn the old route: turn on extinction (pane 4)."
+        return "".join(map(sentence, self.bench.snapshot.warnings[:1]))
 
 
 class Footer(_AboutFocus):

@@ -141,10 +141,11 @@ class Pane(Canvas):
         colour = ACCENT if self.active else LINE
         first, *rest = self.title()
         number = ink(f"{PANES.index(self.id) + 1} ", ACCENT, bold=True)
-        title = [number, ink(first.text, BRIGHT if self.active else TEXT, bold=True), *rest]
+        title = [number, ink(first.text, BRIGHT if self.active else TEXT, bold=self.active), *rest]
 
         def edge(corners: str, text: Line) -> Line:
-            text = [ink(" "), *fitted(text, min(length(text), width - 6)), ink(" ")] if text else []
+            text = [*fitted(text, width - 7), ink("…", MUTED)] if length(text) > width - 6 else text
+            text = [ink(" "), *text, ink(" ")] if text else []
             return [ink(corners[0] + "─", colour), *text, ink("─" * (width - 3 - length(text)) + corners[1], colour)]
 
         inner, side = max(height - 2, 0), ink("│", colour)

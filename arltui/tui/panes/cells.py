@@ -31,7 +31,7 @@ class Look(NamedTuple):
 def draw_cell(look: Look, width: int, height: int, tiled: bool) -> tuple[Line, ...]:
     """If `tiled`, a cell that is large enough has a gap below it and to its right."""
     if not tiled or height < 4:
-        return _Drawing(look, width, height).lines("··")
+        return _Drawing(look, width, height).lines("┊┊")
     drawing = _Drawing(look, width - 1, height - 1)
     return tuple([*line, ink(" ")] for line in (*drawing.lines("  "), [ink("▀" * (width - 1), drawing.fill)]))
 

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from arltui.engine.reports import Measures
 from arltui.engine.state import EPISODE
 from arltui.glyphs import AGENTS, number, sparkline
 from arltui.layout.settings import ASSOCIATIVE
@@ -17,20 +16,25 @@ _DECADES = 6  # of AAF, below the highest
 _CHART_HEIGHT = 6  # at least
 
 
-def verdict(measures: Measures, room: int) -> Line:
+def verdict(agent: AgentView, room: int) -> Line:
     """Cost and optimality, in the longest wording that fits."""
+    measures = agent.measures
     cost, best = number(measures.cost), number(measures.optimal_cost)
     if measures.diverged:
         words, colour = ["diverged"], BAD
     elif measures.optimal is None:
-        words, colour = [f"cost {cost}, no route to find", f"cost {cost}"], MUTED
+        words, colour = [f"cost {cost}, no route worth finding", f"cost {cost}"], MUTED
+    elif not agent.policy["learned"].any():
+        words, colour = [f"nothing learned (best cost {best})", "nothing learned"], MUTED
     elif measures.settled is not None:
-        since = min(measures.settled + 1, measures.episodes)
-        words, colour = [f"cost {cost}, optimal since {since}", f"cost {cost}, optimal", f"{cost} optimal"], GOOD
+        since = f"since {measures.settled + 1}" if measures.settled < measures.episodes else "now"
+        words, colour = [f"cost {cost}, optimal {since}", f"cost {cost}, optimal", "optimal"], GOOD
+    elif measures.cost < measures.optimal_cost:
+        words, colour = [f"cost {cost} by a poor short cut (best {best})", f"cost {cost}, not optimal"], WARNING
     else:
         words = [f"cost {cost} (best {best}), not optimal", f"cost {cost} (best {best})", f"{cost}/{best}"]
-        colour = WARNING if measures.steps else MUTED
-    return [ink(next((each for each in words if len(each) <= room), words[-1]), colour)]
+        colour = WARNING
+    return [ink(each, colour) for each in words if len(each) <= room][:1]
 
 
 class Curves:
@@ -94,7 +98,8 @@ class ConvergencePane(ListPane):
         curves = Curves(list(agents.values()), max((spark_width - 24) // 3, 1), 1)
         everyone = inline or (2 * len(agents) <= height and not (bench.zoomed and 2 * len(agents) + 12 > height))
         rows: list[Line] = []
-        for index, agent in agents.items():
+        for index in sorted(agents, key=lambda n: len(agents) >= height and n != bench.agent):  # if few fit, it leads
+            agent = agents[index]
             heading = self._heading(index, agent, names, width - spark_width - 2 if inline else width)
             sparks = _sparklines(agent, curves, AGENT_COLOURS[index])
             if inline:
@@ -111,7 +116,7 @@ class ConvergencePane(ListPane):
         episode = f" {'episode' if width - names > 50 else 'ep'} "
         left = [name, ink(episode, MUTED), ink(str(agent.measures.episodes), TEXT)]
         left += [] if agent.parameters["learning"] else [ink(" frozen", WARNING)]
-        return apart(left, verdict(agent.measures, width - length(left) - 1), width)
+        return apart(left, verdict(agent, width - length(left) - 1), width)
 
     def _charts(self, agents: dict[int, AgentView], width: int, height: int) -> list[Line]:
         curves = Curves(list(agents.values()), width // 2 - GUTTER - 1, 2)

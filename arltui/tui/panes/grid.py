@@ -1,12 +1,14 @@
 """The grid: one agent's view, or every agent's side by side."""
 
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from textual import events
 
 from arltui.glyphs import AGENTS
 from arltui.layout.schema import Cell
-from arltui.tui.palette import AGENT_COLOURS, LINE, MUTED, WARNING, Line, ink
+from arltui.tui.palette import AGENT_COLOURS, HEAT, LINE, MUTED, WARNING, Line, ink
 from arltui.tui.panes.canvas import Pane, fitted, length
 from arltui.tui.panes.cells import MIN_WIDTH, Look, draw_cell
 from arltui.tui.panes.convergence import verdict
@@ -26,6 +28,10 @@ class Tiling(NamedTuple):
     left: int = 0  # where the cells begin within that share
     top: int = 0
 
+    @property
+    def visible(self) -> tuple[int, int]:
+        return self.rows, self.cols
+
 
 def tiling(width: int, height: int, rows: int, cols: int, grids: int) -> Tiling:
     """The arrangement that shows the most cells, and then the largest."""
@@ -42,6 +48,13 @@ def tiling(width: int, height: int, rows: int, cols: int, grids: int) -> Tiling:
     return max(options, key=lambda each: (each.rows * each.cols, each.cell_width * each.cell_height, each.across))
 
 
+@lru_cache(32)
+def grids_at_once(width: int, height: int, rows: int, cols: int, agents: int) -> int:
+    """As many as fit whole; of larger grids, two."""
+    whole = (n for n in range(agents, 2, -1) if tiling(width, height, rows, cols, n).visible == (rows, cols))
+    return next(whole, min(agents, 2))
+
+
 def _scrolled(first: int, cursor: int, visible: int, total: int) -> int:
     """Half a view at a time, because scrolling repaints everything."""
     first = first if first <= cursor < first + visible else cursor - visible // 2
@@ -50,16 +63,14 @@ def _scrolled(first: int, cursor: int, visible: int, total: int) -> int:
 
 class GridPane(Pane):
     tiled = True  # gaps between cells are drawn with colour and half blocks
+    heat: Sequence[str] = HEAT
     _tiling = Tiling()
+    _agents = range(1)  # those whose grids are shown
     _corner: Cell = (0, 0)  # the first visible cell
     _drawn: object = None  # what `_looks` was made from
     _looks: dict[int, list[list[Look]]]
     _rows: dict[tuple[int, int], tuple[list[Look], list[Line]]]
     _dragged: list[Cell] | None = None
-
-    @property
-    def _agents(self) -> list[int]:
-        return list(range(len(self.bench.variants))) if self.bench.beside else [self.bench.agent]
 
     def title(self) -> Line:
         bench = self.bench
@@ -71,26 +82,40 @@ class GridPane(Pane):
         bench, (top, left), place = self.bench, self._corner, self._tiling
         notes = []
         if bench.layout.has_phases:
-            scope = f"edits: phase {bench.phase + 1} only" if bench.phase_only else "edits: base layout"
-            notes.append(ink(scope, WARNING if bench.phase_only else MUTED))
-        if (place.rows, place.cols) != (bench.world.height, bench.world.width):
-            part = f"rows {top}-{top + place.rows - 1}, columns {left}-{left + place.cols - 1}"
-            notes.append(ink(f"{' · ' * len(notes)}{part} of {bench.world.width} × {bench.world.height}", MUTED))
-        return notes
+            notes.append(f"edits: phase {bench.phase + 1} only" if bench.phase_only else "edits: base layout")
+        if bench.beside and len(self._agents) < len(bench.variants):
+            notes.append(f"{len(self._agents)} of {len(bench.variants)} agents, ] for more")
+        if place.rows < bench.world.height:
+            notes.append(f"rows {top}-{top + place.rows - 1} of {bench.world.height}")
+        if place.cols < bench.world.width:
+            notes.append(f"columns {left}-{left + place.cols - 1} of {bench.world.width}")
+        return [ink(" · ".join(notes), WARNING if bench.phase_only else MUTED)] if notes else []
 
     def move(self, down: int, right: int) -> None:
         self.bench.put_cursor(self.bench.cursor[0] + down, self.bench.cursor[1] + right)
 
     def body(self, width: int, height: int) -> list[Line]:
-        bench, world, agents = self.bench, self.bench.world, self._agents
+        bench, world, count = self.bench, self.bench.world, len(self.bench.variants)
+        most = grids_at_once(width, height, world.height, world.width, count) if bench.beside else 1
+        first = min(bench.agent // most * most, count - most)
+        self._agents = agents = range(first, first + most)
         self._tiling = place = tiling(width, height, world.height, world.width, len(agents))
         top = _scrolled(self._corner[0], bench.cursor[0], place.rows, world.height)
         left = _scrolled(self._corner[1], bench.cursor[1], place.cols, world.width)
         self._corner, rows, cols = (top, left), range(top, top + place.rows), range(left, left + place.cols)
-        inputs = (bench.snapshot, bench.shown, bench.view, bench.policy_hidden, agents, place, self._corner)
+        inputs = (
+            bench.snapshot,
+            bench.shown,
+            bench.view,
+            bench.policy_hidden,
+            bench.beside,
+            agents,
+            place,
+            self._corner,
+        )
         if inputs != self._drawn:
             self._drawn, self._rows = inputs, {}
-            self._looks = {a: looks(bench, a, rows, cols, place.cell_height > 1, not bench.beside) for a in agents}
+            self._looks = {a: looks(bench, a, rows, cols, place.cell_height > 1, self.heat) for a in agents}
         marked = set(self._dragged or (bench.selection if bench.anchor else ()))
         lines: list[Line] = [[] for _ in range(height)]
         for number, agent in enumerate(agents):
@@ -112,7 +137,7 @@ class GridPane(Pane):
             return [ruler]
         name = [ink(f"{AGENTS[agent]} {variant.name} ", AGENT_COLOURS[agent], bold=agent == self.bench.agent)]
         if seen := self.bench.snapshot.agents.get(variant.name):
-            name += verdict(seen.measures, place.width - place.left - length(name))
+            name += verdict(seen, place.width - place.left - length(name))
         return [[ink(" " * place.left), *name], ruler]
 
     def _row(self, agent: int, row: int, cols: range, marked: set[Cell]) -> list[Line]:

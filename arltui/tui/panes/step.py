@@ -7,6 +7,7 @@ from arltui.tui.palette import ACCENT, AGENT_COLOURS, BRIGHT, CUE, LINE, MUTED, 
 from arltui.tui.panes.canvas import ListPane, flowed
 from arltui.tui.panes.compound import worth_colour
 
+_ROUNDING = 1e-12  # an error this small beside its target is shown as 0
 _MOST = 100  # updates
 
 
@@ -44,6 +45,8 @@ class StepPane(ListPane):
         arrow = f"{ARROWS[MOVES.index(update.response)]} " if update.response else ""
         head = [ink(f"{update.memory.upper():3}", ACCENT, bold=True), ink(arrow, BRIGHT), ink(update.outcome, CUE)]
         target, total = self.symbols
+        if abs(update.error) < _ROUNDING * abs(update.target):
+            update = update._replace(error=0, changes=dict.fromkeys(update.changes, 0))
         terms = [
             ink(f"{target} ", MUTED),
             ink(number(update.target)),

@@ -1,5 +1,6 @@
 """The grid's views: what each visible cell shows."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,21 +9,22 @@ from numpy.typing import NDArray
 from arltui.engine.world import World, rewards, world_of
 from arltui.glyphs import ARROWS, number
 from arltui.layout.schema import GOAL, START, TRAP, WALL, place_name
-from arltui.tui.palette import BAD_FILL, GOAL_FILL, HEAT, RAISED, SURFACE
+from arltui.tui.palette import BAD_FILL, GOAL_FILL, NEGATIVE, RAISED, SURFACE
 from arltui.tui.panes.cells import Look
 from arltui.tui.state.workbench import Workbench
 
 
-def heat(values: NDArray[Any]) -> NDArray[np.intp]:
-    """A shade for each value, on a log scale over those there are, so that tiny ones still differ. -1 is none."""
-    logs = np.log(np.where(values > 0, values, 1)).round(3)  # so that values equal but for rounding share a shade
-    positive = logs[values > 0]
-    if not len(positive):
+def heat(values: NDArray[Any], scale: NDArray[Any], shades: int) -> NDArray[np.intp]:
+    """A shade for each value, on a log scale over those in `scale`, so that tiny ones still differ. -1 is none."""
+
+    def log(of: NDArray[Any]) -> Any:
+        return np.log(np.where(of > 0, of, 1)).round(3)  # values that are equal but for rounding share a shade
+
+    if not len(logs := log(scale[scale > 0])):
         return np.full(len(values), -1)
-    high = positive.max()
-    low = min(np.partition(positive, len(positive) // 20)[len(positive) // 20], high - 0.3)
-    share = (logs - low) / (high - low)
-    return np.where(values > 0, np.clip(share * len(HEAT), 0, len(HEAT) - 1).astype(np.intp), -1)
+    low = min(np.partition(logs, len(logs) // 20)[len(logs) // 20], logs.max() - 0.3)
+    share = (log(values) - low) / (logs.max() - low)
+    return np.where(values > 0, np.clip(share * shades, 0, shades - 1).astype(np.intp), -1)
 
 
 def label(world: World, cell: int) -> str:
@@ -30,8 +32,10 @@ def label(world: World, cell: int) -> str:
     return ("" if all(len(name) == 1 for name in names) else "+").join(names)
 
 
-def looks(bench: Workbench, agent: int, rows: range, cols: range, figures: bool, everyone: bool) -> list[list[Look]]:
-    """One agent's view of part of the grid. With `everyone`, the other agents stand on it too."""
+def looks(
+    bench: Workbench, agent: int, rows: range, cols: range, figures: bool, ramp: Sequence[str]
+) -> list[list[Look]]:
+    """One agent's view of part of the grid. Unless they have grids of their own, the others stand on it too."""
     world, view, variant = bench.world, bench.view, bench.variants[agent]
     seen = bench.snapshot.agents.get(variant.name)
     if seen and (seen.world.height, seen.world.width) != (world.height, world.width):
@@ -53,11 +57,12 @@ def looks(bench: Workbench, agent: int, rows: range, cols: range, figures: bool,
             wrong = learned & seen.optimum.has_route & ~seen.optimum.best[np.arange(size), moves]
     standing: dict[tuple[int, int], tuple[int, ...]] = {}
     for index, each in enumerate(bench.variants):
-        if everyone or index == agent:
+        if not bench.beside or index == agent:
             cell = found.cell if (found := bench.snapshot.agents.get(each.name)) else world.cell(world.start)
             standing[cell] = (*standing.get(cell, ()), index)
     before = world_of(bench.layout, bench.group, bench.phase - 1) if bench.phase else None
-    shades, coloured_by_reward = heat(values), view not in ("visits",)
+    others = [each.policy["value"] for each in bench.snapshot.agents.values() if bench.beside and view == "policy"]
+    shades = heat(values, np.concatenate([values, *others]), len(ramp))
 
     def look(row: int, col: int) -> Look:
         cell, symbol = row * world.width + col, world.layout.map[row][col]
@@ -65,18 +70,15 @@ def looks(bench: Workbench, agent: int, rows: range, cols: range, figures: bool,
             return Look(wall=True, mark="*" * _changed(world, before, row, col))
         paid, value = reward[cell], values[cell]
         fill = (
-            HEAT[shades[cell]] if shades[cell] >= 0 else BAD_FILL if value < 0 else (SURFACE, RAISED)[(row + col) % 2]
+            ramp[shades[cell]] if shades[cell] >= 0 else NEGATIVE if value < 0 else (SURFACE, RAISED)[(row + col) % 2]
         )
-        if coloured_by_reward and (paid < 0 or symbol in (GOAL, TRAP)):
+        if view != "visits" and (paid < 0 or symbol in (GOAL, TRAP)):
             fill = BAD_FILL if paid < 0 or symbol == TRAP else GOAL_FILL
         mark = symbol if symbol in (START, GOAL, TRAP) else "!" if paid < 0 else "+" if paid > 0 else ""
-        text = (
-            label(world, cell) if len(world.compounds[cell]) > 1 or world.compounds[cell][0] != f"r{row}c{col}" else ""
-        )
         return Look(
             fill=fill,
             mark=mark + "*" * _changed(world, before, row, col),
-            label=text if view in ("policy", "stimuli") else "",
+            label=label(world, cell) if view in ("policy", "stimuli") else "",
             arrow=str(arrows[cell]),
             wrong=bool(wrong[cell]),
             figure=_figure(value) if value and (figures or view in ("reward", "visits")) else "",

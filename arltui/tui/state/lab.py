@@ -28,7 +28,7 @@ class Subject:
     def __init__(self, layout: Layout, variant: Variant, key: Key, world: World, agent: Parameters) -> None:
         rng = stream(layout.run.seed, key.group, variant.agent, key.run)
         self.learner = Learner(rng, world, agent, explain=True)
-        self.recorder = Recorder(self.learner, key, layout.run.track, layout.run.every)
+        self.recorder = Recorder(self.learner, key, layout.run.every)
         self.earlier: dict[int, tuple[PhaseResult, bool]] = {}  # by phase, as `result` gave them
         self.history: tuple[Stretch, ...] = ()
         self.outdated = self.steered = False
@@ -42,12 +42,10 @@ class Subject:
             moved = world.layout.map != learner.world.layout.map
             self.outdated |= moved and bool(len(learner.memory.learned()))
             learner.begin(world, agent)
-            self.recorder = Recorder(learner, key, layout.run.track, layout.run.every)
-        else:
-            if agent != learner.agent:
-                learner.tune(agent)
-            old.track = layout.run.track
-            learner.record(old.track, old.every)
+            self.recorder = Recorder(learner, key, layout.run.every)
+        elif agent != learner.agent:
+            learner.tune(agent)
+        self.recorder.track(layout.run.track, self.recorder.every)
 
     def advance(self, steps: int = FOR_EVER, last_episode: int = FOR_EVER, forced: int = LOST) -> int:
         taken = self.learner.advance(steps, last_episode, forced)
@@ -105,10 +103,9 @@ class Lab:
                 Key(variant.name, group, layout.run.first_run, index + 1),
                 layout.parameters(variant, group, index),
             )
-            if variant.name in self._subjects:
-                self._subjects[variant.name].follow(layout, key, self.world, agent)
-            else:
+            if variant.name not in self._subjects:
                 self._subjects[variant.name] = Subject(layout, variant, key, self.world, agent)
+            self._subjects[variant.name].follow(layout, key, self.world, agent)
         self.active = {v.name: self._subjects[v.name] for v in variants if v.name in self._subjects}
 
     def restart(self, layout: Layout, group: str, index: int = 0, keep: Collection[str] = ()) -> None:

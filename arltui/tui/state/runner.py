@@ -139,7 +139,7 @@ class Runner:
                 subject.advance(last_episode=self._targets[name])
             if all(each.learner.episodes >= self._targets[name] for name, each in behind.items()):
                 self.mode = "paused"
-                return _verdict(lab, self.only) if self._verdict else ""
+                return _verdict(lab, self.only) if self._verdict and not lab.world.fault else ""
         elif not subjects:
             self.mode = "paused"
         else:
@@ -157,7 +157,7 @@ def _nothing(lab: "Lab") -> None:
 
 
 def _verdict(lab: "Lab", only: str | None) -> str:
-    words = {True: "optimal", False: "not optimal", None: "no route to find"}
+    words = {True: "optimal", False: "not optimal", None: "no route worth finding"}
     verdicts = [f"{name}: {words[each.learner.measures().optimal]}" for name, each in lab.chosen(only).items()]
     last = lab.index + 1 == len(lab.layout.groups[lab.group])
     return f"Trained. {'; '.join(verdicts)}. t trains again{'' if last else ', > goes to the next phase'}."

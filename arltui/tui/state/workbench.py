@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from arltui.engine.world import World, world_of
 from arltui.layout.edits import Editor
 from arltui.layout.schema import Cell, Compound, Layout, Parameters, Variant
+from arltui.layout.text import sentence
 from arltui.layout.writer import checked
 from arltui.tui.state.document import Document
 from arltui.tui.state.runner import News, Runner
@@ -28,7 +29,7 @@ class Workbench:
         self.agent = 0
         self.view, self.pane, self.hidden = VIEWS[0], PANES[0], set[str]()
         self.beside = self.zoomed = self.steering = self.policy_hidden = self.only_selected = False
-        self.message, self.failed = " ".join(document.layout.notes), False
+        self.message, self.failed = " ".join(map(sentence, document.layout.notes)), False
         self._look()
 
     @property

@@ -1,0 +1,1 @@
+"""`--reproduce`: the thesis's experiments, published beside measured."""

@@ -1,0 +1,54 @@
+"""The reproduction, for reading in a terminal."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from arltui.batch.report import interval, table
+from arltui.batch.thesis.experiments import PUBLISHED
+from arltui.glyphs import number
+
+
+def report(found: dict[str, Any], ascii_only: bool) -> Iterator[RenderableType]:
+    def spread(points: list[float]) -> str:
+        return interval(points[1], points[::2])
+
+    def listed(values: list[float]) -> str:
+        return ", ".join(f"{value:.9g}" for value in values)
+
+    yield Text(f"Published beside measured: {found['runs']} runs, seed {found['seed']}", "bold")
+    yield Text(found["source"].replace("ä", "a") if ascii_only else found["source"], "dim")
+    rows = [[row["case"], listed(row["published"]), listed(row["measured"])] for row in found["exact"]]
+    yield from table("Worked examples", ["", "published", "measured"], rows, 3)
+    rows = [
+        [
+            *(row["layout"].removeprefix("convergence-"), row["agent"]),
+            *(row["published_first_optimal"], spread(row["first_optimal"])),
+            *(row["published_worst_cost"], spread(row["worst_cost"]), row["ended_optimal"]),
+        ]
+        for row in found["convergence"]
+    ]
+    heads = ["grid", "agent", "publ.", "first optimal", "publ.", "worst cost", "optimal"]
+    yield from table("Convergence: one published run; the measured median [5%, 95%]", heads, rows, 2)
+    rows = [
+        [
+            *(row["layout"][-1], row["agent"], " / ".join(map(number, row["published"] or ()))),
+            " / ".join(f"{number(row[g]['mean'])} ({number(row[g]['sd'])})" for g in ("shared", "replaced")),
+            *(f"{row['shared']['never']} / {row['replaced']['never']}", row["undisturbed"]),
+        ]
+        for row in found["generalization"]
+    ]
+    heads = ["", "agent", "published", "measured (sd)", "never", "shared at 0"]
+    yield from table("Generalization: mean of settled in phase 2, shared / replaced", heads, rows, 2)
+    rows = [[row["agent"], row["at_published_cost"], number(row["start_value"])] for row in found["aversive"]]
+    title = "Avoiding a shock: published cost {cost}, start value {start_value}".format(**PUBLISHED["aversive"])
+    yield from table(title, ["agent", "runs at that cost", "start value, run 1"], rows)
+    verdicts = {True: Text("holds", "green"), False: Text("FAILS", "bold red"), None: Text("too few runs", "dim")}
+    yield from table(
+        "Claims",
+        ["", "claim", "evidence"],
+        [[verdicts[c["holds"]], c["claim"], c["evidence"]] for c in found["claims"]],
+        3,
+    )
