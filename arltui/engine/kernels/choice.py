@@ -37,16 +37,16 @@ def best_responses(s: State, cell: int) -> tuple[float, int, int]:
 
 @kernel
 def uniform_move(draw: float, moves: int) -> int:
-    """The move for a draw from [0, 1)."""
-    return int(draw * 8) & (7 if moves == 8 else 6)
+    """A move from the last of a draw's 53 bits, which a test on its size has not used up."""
+    return int(draw * 2.0**53) & (7 if moves == 8 else 6)
 
 
 @kernel
 def choose(s: State, rng: Generator, cell: int) -> tuple[int, bool]:
     """A response, and whether it was exploration."""
     draw = rng.random()
-    if draw < s.agent.explore:  # where the draw fell within that range is as good as a second draw
-        return uniform_move(draw / s.agent.explore, s.run.moves), True
+    if draw < s.agent.explore:
+        return uniform_move(draw, s.run.moves), True
     top, response, count = best_responses(s, cell)
     if count > 1 and s.agent.ties != FIRST:
         skip = int(rng.random() * count)
@@ -59,4 +59,5 @@ def choose(s: State, rng: Generator, cell: int) -> tuple[int, bool]:
 @kernel
 def carry_out(rng: Generator, response: int, moves: int, slip: float) -> int:
     """The move that happens."""
-    return uniform_move(rng.random(), moves) if slip > 0 and rng.random() < slip else response
+    draw = rng.random() if slip > 0 else 1.0
+    return uniform_move(draw, moves) if draw < slip else response
