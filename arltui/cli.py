@@ -145,6 +145,7 @@ def _app(flags: Namespace) -> int:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise LayoutError("the app needs a terminal (over SSH, try ssh -t); to run without one, add --headless")
 
+    os.environ.setdefault("TEXTUAL_FPS", "200")  # at its usual 60, a key can wait 17 ms for the next paint
     from arltui.tui.app import launch
 
     return launch(layout, group, as_saved=layout == saved, ascii_only=flags.ascii)

@@ -26,13 +26,21 @@ def best_score(s: State, cell: int, combine: bool) -> float:
 
 
 @kernel
-def best_responses(s: State, cell: int) -> tuple[float, int, int]:
-    """The best score, the first response that has it, and how many have it."""
-    top, first, count = best_score(s, cell, s.agent.combine_memories != 0), 0, 0
+def best_response(s: State, cell: int) -> tuple[float, int]:
+    """The best score, and the first response that has it."""
+    top, first = best_score(s, cell, s.agent.combine_memories != 0), 0
     for response in range(7, -1, -1):
-        first = response if s.scores[response] == top else first
-        count += s.scores[response] == top
-    return top, first, count
+        first = response if s.scores[response] >= top else first
+    return top, first
+
+
+@kernel
+def tied(s: State, top: float) -> int:
+    """How many of the responses that were just scored have the best score."""
+    count = 0
+    for response in range(8):
+        count += s.scores[response] >= top
+    return count
 
 
 @kernel
@@ -47,8 +55,9 @@ def choose(s: State, rng: Generator, cell: int) -> tuple[int, bool]:
     draw = rng.random()
     if draw < s.agent.explore:
         return uniform_move(draw, s.run.moves), True
-    top, response, count = best_responses(s, cell)
-    if count > 1 and s.agent.ties != FIRST:
+    top, response = best_response(s, cell)
+    count = 1 if s.agent.ties == FIRST else tied(s, top)
+    if count > 1:
         skip = int(rng.random() * count)
         while skip:
             response += 1

@@ -3,7 +3,7 @@
 import math
 
 from arltui.engine.jit import kernel
-from arltui.engine.kernels.choice import best_responses
+from arltui.engine.kernels.choice import best_response, tied
 from arltui.engine.state import AM, LOST, State
 
 
@@ -20,8 +20,8 @@ def rescore(s: State) -> None:
             policy = s.policy[cell]
             if policy.scored != run.scoring:
                 policy.scored = run.scoring
-                policy.value, move, count = best_responses(s, cell)
-                policy.learned = policy.value != 0 or count < run.moves
+                policy.value, move = best_response(s, cell)
+                policy.learned = policy.value != 0 or tied(s, 0.0) < run.moves
                 if move != policy.move:
                     was_best = policy.move != LOST and policy.best >> policy.move & 1 == 1
                     run.wrong += was_best - (policy.best >> move & 1)
