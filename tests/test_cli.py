@@ -50,6 +50,7 @@ def test_list_check_and_version(cli):
         ("--headless --tables run", 'not "run"'),
         ("--headless --sweep alpha=0.1 --sweep alpha=0.2", "given twice"),
         ("--headless --run 2 --runs 3", "give one of them"),
+        ("--headless --scheduler 127.0.0.1", "missing port number"),
         ("--headless --plot", "--plot needs --out"),
         ("--headless --reproduce --episodes 5", "leave out --episodes"),
         ("--headless welcome welcome --out x", "would both write to"),

@@ -112,8 +112,8 @@ class Batch:
         except LayoutError as error:  # a limit that only running could find
             say(f"error: {error}")
             self.status = 2
-        except (BrokenExecutor, CancelledError) as error:
-            say(f"error: a worker or the scheduler was lost, perhaps for want of memory: {error}")
+        except (BrokenExecutor, CancelledError):
+            say("error: a worker or the scheduler was lost, perhaps for want of memory")
             self.status = 1
         if summary.diverged:
             others = f" ({len(summary.diverged) - 1:,} more did too)" * (len(summary.diverged) > 1)

@@ -1,5 +1,6 @@
 """Where runs are executed: threads, processes or a Dask cluster, each through `concurrent.futures`."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -92,6 +93,9 @@ def _execute_until_stopped(job: Job) -> list[PhaseResult]:
 @contextmanager
 def cluster(address: str) -> Iterator[Pool]:
     from distributed import Client
+    from distributed.comm import get_address_host_port
+
+    logging.disable(logging.ERROR)  # Dask logs a traceback for each fault that we report
 
     def version() -> str:  # local, so that it is sent whole to workers that lack the package
         try:
@@ -100,6 +104,10 @@ def cluster(address: str) -> Iterator[Pool]:
             return "none"
 
     where = f"--scheduler {address}"
+    try:
+        get_address_host_port(address)  # a Client given a malformed address takes ten seconds to die
+    except ValueError as error:
+        raise LayoutError(f"{where}: {error}; give HOST:PORT, such as 127.0.0.1:8786") from None
     try:
         client = Client(address, timeout=_PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
