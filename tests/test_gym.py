@@ -36,3 +36,4 @@ def test_stimuli_are_the_same_in_every_phase():
 def test_truncation_is_apart_from_ending():
     env = LayoutEnv(make("S.G", run={"max_steps": 1}))
     assert env.step(0)[:4] == (1, 0, False, True)
+    assert LayoutEnv(make("S.G"), render_mode="ansi").render() == "@.G\n"

@@ -5,7 +5,6 @@ import shutil
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
-from types import TracebackType
 
 from arltui.batch.summary import Summary, to_json
 from arltui.batch.tables import header
@@ -41,7 +40,7 @@ class Folder:
     def __enter__(self) -> "Folder":
         return self
 
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         if not self._keep:
             shutil.rmtree(self.staging, ignore_errors=True)
             if not any(self.path.iterdir()):

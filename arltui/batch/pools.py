@@ -93,7 +93,7 @@ def _execute_until_stopped(job: Job) -> list[PhaseResult]:
 @contextmanager
 def cluster(address: str) -> Iterator[Pool]:
     from distributed import Client
-    from distributed.comm import get_address_host_port
+    from distributed.comm.addressing import get_address_host_port
 
     logging.disable(logging.ERROR)  # Dask logs a traceback for each fault that we report
 

@@ -10,7 +10,7 @@ from arltui.layout.settings import MODELS, PARAMETERS
 AM = 8  # in place of a response, 0 to 7: the associative memory has none
 NOTHING = 0  # in place of an outcome: a Q value has none
 LOST = -1  # in place of a cell, a move or a number of steps
-LOOKAHEAD, TRACE, Q, SARSA, LINEAR_Q = map(MODELS.index, ("lookahead", "trace", "q", "sarsa", "linear-q"))
+LOOKAHEAD, TRACE, SARSA = map(MODELS.index, ("lookahead", "trace", "sarsa"))
 
 
 def _record(**fields: Any) -> np.dtype[np.void]:

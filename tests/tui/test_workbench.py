@@ -189,6 +189,16 @@ async def test_ascii_and_help():
         assert "space  Run or pause" in ui.screen
 
 
+@asynchronous
+async def test_a_tiny_terminal_and_a_hidden_grid():
+    async with launched() as ui:
+        await ui.press("t 5 z")
+        for size in ((9, 40), (18, 40), (33, 40), (200, 3), (80, 24)):
+            await ui.pilot.resize_terminal(*size)
+        await ui.press("escape H v tab")
+        assert ui.screen.count("╭") == 6
+
+
 def test_no_key_is_bound_twice():
     keys = [(key, action.pane) for action in ACTIONS for key in action.keys]
     assert len(keys) == len(set(keys))

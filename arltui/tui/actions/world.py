@@ -28,7 +28,8 @@ def wall(app: Arltui) -> None:
 @action("v", "Select a rectangle")
 def select(app: Arltui) -> None:
     bench = app.bench
-    bench.anchor, bench.pane = None if bench.anchor else bench.cursor, "grid"
+    bench.anchor = None if bench.anchor else bench.cursor
+    bench.go_to_pane("grid")
     bench.say("Move to the other corner, then edit." if bench.anchor else "")
 
 

@@ -106,7 +106,7 @@ class ConvergencePane(ListPane):
                 rows.append([*fitted(heading, width - spark_width), *sparks])
             else:
                 rows += [heading, [ink("  "), *sparks]] if everyone or index == bench.agent else [heading]
-        if height - len(rows) >= _CHART_HEIGHT:
+        if height - len(rows) >= _CHART_HEIGHT and width >= 4 * GUTTER:
             rows += self._charts(agents, width, height - len(rows))
         return rows
 
