@@ -30,7 +30,7 @@ def number(value: float | None, digits: int = 3) -> str:
         return "-"
     if math.isinf(value):
         return "inf"
-    if abs(value) < 1e7 and (value == int(value) or abs(value) >= 10**digits):
+    if (abs(value) < 1e10 and value == int(value)) or 10**digits <= abs(value) < 1e7:
         return str(round(value))
     if not 1e-3 <= abs(value) < 1e7:
         return re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.{max(digits - 2, 0)}e}")
