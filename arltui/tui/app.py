@@ -115,8 +115,8 @@ class Arltui(App[None]):
             self.typed.task_done()
 
     async def _settle(self) -> None:
-        """Wait until the screen on top has its focus and no messages left, or half a second has gone."""
-        calm, deadline = 0, time.monotonic() + 0.5
+        """Wait until the screen on top has its focus and no messages left, or two seconds have gone."""
+        calm, deadline = 0, time.monotonic() + 2
         while calm < 3 and (time.monotonic() < deadline or not self.screen.is_mounted):
             await asyncio.sleep(0.002)
             screen = self.screen

@@ -26,7 +26,7 @@ class Driver:
         """Press keys, separated by spaces, and wait for the engine unless it is left running."""
         await self.pilot.press(*keys.split())
         await self.app.typed.join()
-        await self.until(lambda: self.bench.runner.idle or self.bench.runner.mode == "running")
+        await self.until(lambda: self.bench.runner.caught_up)
 
     async def type(self, text, then="enter"):
         await self.pilot.press(*text)
@@ -58,5 +58,5 @@ async def launched(source="welcome", size=(80, 24), **options):
     app = Arltui(Document.opened(arltui.load(source)), **options)
     async with app.run_test(size=size) as pilot:
         driver = Driver(app, pilot)
-        await driver.until(lambda: app.bench.runner.idle)
+        await driver.until(lambda: app.bench.runner.caught_up)
         yield driver

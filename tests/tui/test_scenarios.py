@@ -17,7 +17,7 @@ async def test_watch_then_train():
     async with launched() as ui:
         assert not set(ARROWS) & set(ui.pane("grid"))
         await ui.press("space")
-        assert "running" in ui.screen
+        await ui.until(lambda: "running" in ui.screen)
         await ui.until(lambda: sum(map(ui.pane("grid").count, ARROWS)) > 20 and set(BARS) & set(ui.pane("convergence")))
         await ui.press("space t")
         assert "Trained. arl: optimal; q: optimal." in ui.screen

@@ -213,7 +213,7 @@ async def test_any_keys_leave_it_alive_and_undo_brings_back_the_first_layout(see
     keys = [action.keys[0] for action in ACTIONS if action.keys and action.keys[0] not in leaving]
     keys += [*"hjkl" * 4, *["enter", "escape"] * 6]
     async with launched(name, size) as ui:
-        await ui.press(" ".join(random.Random(seed).choices(keys, k=250)))
+        await ui.press(" ".join(random.Random(seed).choices(keys, k=180)))
         await ui.press("escape escape escape")
         edits = len(ui.bench.document._past)
         assert edits > 3

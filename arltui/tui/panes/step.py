@@ -4,7 +4,7 @@ from arltui.engine.reports import Update
 from arltui.glyphs import ARROWS, number
 from arltui.layout.grid import MOVES
 from arltui.tui.palette import ACCENT, AGENT_COLOURS, BRIGHT, CUE, LINE, MUTED, TEXT, Line, ink
-from arltui.tui.panes.canvas import ListPane, flowed
+from arltui.tui.panes.canvas import ListPane, flowed, length
 from arltui.tui.panes.compound import worth_colour
 
 _ROUNDING = 1e-12  # an error this small beside its target is shown as 0
@@ -58,4 +58,6 @@ class StepPane(ListPane):
             [ink(f"{cue} ", TEXT), ink("+" * (change > 0) + number(change), worth_colour(change))]
             for cue, change in update.changes.items()
         ]
-        return [*flowed([head, terms, error], width, indent=1), *flowed([[ink("")], *changes], width, indent=1)]
+        whole = [*terms, ink(" "), *error]
+        equation = [whole] if length(whole) < width else [terms, error]
+        return [*flowed([head, *equation], width, indent=1), *flowed([[ink("")], *changes], width, indent=1)]

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from arltui.tui.state.lab import Lab
 
 Command = Callable[["Lab"], object]
+_SHORT = 0.25  # seconds of training that are not interrupted
 _TICK = 0.02  # seconds between turns at a limited pace
 
 
@@ -45,8 +46,9 @@ class Runner:
         self._commands.put(None)
 
     @property
-    def idle(self) -> bool:
-        return self.mode == "paused" and not self._commands.unfinished_tasks
+    def caught_up(self) -> bool:
+        """Whether all that was asked for is done, and published."""
+        return self.mode in ("paused", "running") and not self._commands.unfinished_tasks
 
     def send(self, command: Command) -> None:
         """A command that returns text has it shown."""
@@ -125,6 +127,9 @@ class Runner:
         """Running goes on in the same turn, so that a short training ends before a key that was typed ahead."""
         try:
             said, verdict = command(lab), "" if self.mode == "paused" else self._proceed(lab)
+            end = time.monotonic() + _SHORT
+            while self.mode == "training" and command is not _nothing and time.monotonic() < end:
+                verdict = self._proceed(lab)
         except (LayoutError, OSError) as error:
             self.mode = "paused"
             reason = f"Not written: {error.strerror}." if isinstance(error, OSError) else str(error)
