@@ -25,8 +25,8 @@ class Driver:
     async def press(self, keys):
         """Press keys, separated by spaces, and wait for the engine unless it is left running."""
         await self.pilot.press(*keys.split())
-        await self.app.typed.join()
-        await self.until(lambda: self.bench.runner.caught_up)
+        taken = asyncio.create_task(self.app.typed.join())
+        await self.until(lambda: taken.done() and self.bench.runner.caught_up)
 
     async def type(self, text, then="enter"):
         await self.pilot.press(*text)
@@ -35,6 +35,7 @@ class Driver:
     async def until(self, condition):
         deadline = time.monotonic() + 60
         while not condition():
+            assert self.app.return_code is None, "the app has stopped"
             assert time.monotonic() < deadline, self.screen
             await asyncio.sleep(0.01)
         await self.pilot.pause()
