@@ -1,11 +1,14 @@
 import random
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import arltui
 from arltui.glyphs import ARROWS
 from arltui.tui.actions.registry import ACTIONS
+from arltui.tui.palette import ink
+from arltui.tui.panes.charts import chart
 from arltui.tui.state import lab
 from arltui.tui.state.pace import Pace
 from arltui.tui.state.workbench import PANES
@@ -219,6 +222,14 @@ async def test_any_keys_leave_it_alive_and_undo_brings_back_the_first_layout(see
         assert edits > 3
         await ui.press("u " * edits)
         assert ui.bench.layout == arltui.load(name)
+
+
+def test_no_route_is_charted_above_the_highest_cost_in_its_own_colour():
+    series = [("red", [np.full(8, np.inf)]), ("blue", [np.full(8, 134.0)])]
+    _, lost, highest, *rest = chart("cost", series, (100, 134), ["8"], [4], height=6)
+    assert (lost[0].text.strip(), lost[-1]) == ("inf", ink("××××", "red"))
+    assert (highest[0].text.strip(), highest[-1]) == ("134", ink("⠉⠉⠉⠉", "blue"))
+    assert len(rest) == 3
 
 
 def test_the_pace_is_slow_at_first_and_again_once_all_is_learned():

@@ -1,7 +1,7 @@
 """Learning curves in a given width, and line charts with axes in Braille dots."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,28 +56,31 @@ def chart(
     log: bool = False,
 ) -> list[Line]:
     """Each series is a colour and, for each stretch, two values a column. Later series are drawn over earlier ones."""
-    rows, width, (low, high) = height - 2, sum(widths) + len(widths) - 1, bounds
+    joined = [(colour, np.concatenate([np.append(p, [np.nan] * 2) for p in parts])[:-2]) for colour, parts in series]
+    lost = {x // 2: colour for colour, values in joined for x in np.flatnonzero(values == np.inf).tolist()}
+    rows, width, (low, high) = height - 2 - bool(lost), sum(widths) + len(widths) - 1, bounds
     bits, colours = np.zeros((rows, width), int), np.full((rows, width), LINE, object)
-    lost = np.zeros(width, bool)
-    for colour, parts in series:
-        values = np.concatenate([np.append(part, [np.nan] * 2) for part in parts])[:-2]
+    for colour, values in joined:
         dots = _braille((high - values.clip(low, high)) / (high - low) + np.where(values == np.inf, np.nan, 0), rows)
         bits[dots > 0], colours[dots > 0] = dots[dots > 0], colour  # a character has one colour, so it shows one series
-        infinite = np.flatnonzero(values == np.inf) // 2
-        lost[infinite], colours[0, infinite] = True, colour
     boundaries = set(itertools.accumulate(each + 1 for each in widths))
+    blank = ["┊" if x + 1 in boundaries else " " for x in range(width)]
     lines: list[Line] = [[ink(" " * GUTTER + title, MUTED)]]
+    if lost:  # a row above the scale, so that no route is not taken for the highest cost
+        marks = [(NO_ROUTE, lost[x]) if x in lost else (blank[x], LINE) for x in range(width)]
+        lines.append(_row(number(np.inf), marks))
     for y in range(rows):
         level = high - (high - low) * y / max(rows - 1, 1)
         labelled = y in (0, rows - 1) or (y == (rows - 1) // 2 and rows > 6 and rows % 2)
         tick = number(10**level if log else round(level), 2) if labelled else ""
-        glyphs = [
-            NO_ROUTE if lost[x] and not y else chr(0x2800 + dots) if dots else "┊" if x + 1 in boundaries else " "
-            for x, dots in enumerate(bits[y].tolist())
-        ]
-        line = [ink(f"{tick:>{GUTTER - 1}}", MUTED), ink("┤" if tick else "│", LINE)]
-        for colour, run in itertools.groupby(zip(glyphs, colours[y], strict=True), key=lambda pair: pair[1]):
-            line.append(ink("".join(glyph for glyph, _ in run), colour))
-        lines.append(line)
+        glyphs = [chr(0x2800 + dots) if dots else blank[x] for x, dots in enumerate(bits[y].tolist())]
+        lines.append(_row(tick, zip(glyphs, colours[y], strict=True)))
     axis = "┴".join(f" {tick}".rjust(each, "─")[-each:] for tick, each in zip(ticks, widths, strict=True))
     return [*lines, [ink(" " * (GUTTER - 1) + "└", LINE), ink(axis, MUTED)]]
+
+
+def _row(tick: str, cells: Iterable[tuple[str, str]]) -> Line:
+    """A tick, the axis and then each cell's glyph in its colour."""
+    runs = itertools.groupby(cells, key=lambda cell: cell[1])
+    inked = [ink("".join(glyph for glyph, _ in run), colour) for colour, run in runs]
+    return [ink(f"{tick:>{GUTTER - 1}}", MUTED), ink("┤" if tick else "│", LINE), *inked]
