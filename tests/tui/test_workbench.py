@@ -8,6 +8,7 @@ import arltui
 from arltui.glyphs import ARROWS
 from arltui.tui.actions.registry import ACTIONS
 from arltui.tui.palette import ink
+from arltui.tui.panes.canvas import length
 from arltui.tui.panes.charts import chart
 from arltui.tui.state import lab
 from arltui.tui.state.pace import Pace
@@ -222,6 +223,14 @@ async def test_any_keys_leave_it_alive_and_undo_brings_back_the_first_layout(see
         assert edits > 3
         await ui.press("u " * edits)
         assert ui.bench.layout == arltui.load(name)
+
+
+@asynchronous
+async def test_no_width_crops_the_latest_episodes_off_a_curve():
+    async with launched() as ui:
+        await ui.press("t l w t")
+        pane = ui.app.main.panes["convergence"]
+        assert [width for width in range(40, 200) if max(map(length, pane.rows(width, 12))) > width] == []
 
 
 def test_no_route_is_charted_above_the_highest_cost_in_its_own_colour():

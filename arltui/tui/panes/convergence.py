@@ -13,7 +13,8 @@ from arltui.tui.panes.charts import GUTTER, Values, chart, resampled, shares
 from arltui.tui.state.snapshot import AgentView, Stretch
 
 _DECADES = 6  # of AAF, below the highest
-_CHART_HEIGHT = 6  # at least
+_CHART_HEIGHT, _CHARTS_WIDTH = 6, 44  # at least
+_SPARK_TEXT = 25  # columns of labels and figures beside the three sparklines
 
 
 def verdict(agent: AgentView, room: int) -> Line:
@@ -95,7 +96,7 @@ class ConvergencePane(ListPane):
         names = min(max(len(agent.name) for agent in agents.values()), width // 3)
         inline = width >= names + 105  # a heading and its sparklines on one line
         spark_width = width - names - 48 if inline else width - 2
-        curves = Curves(list(agents.values()), max((spark_width - 24) // 3, 1), 1)
+        curves = Curves(list(agents.values()), max((spark_width - _SPARK_TEXT) // 3, 1), 1)
         everyone = inline or (2 * len(agents) <= height and not (bench.zoomed and 2 * len(agents) + 12 > height))
         rows: list[Line] = []
         for index in sorted(agents, key=lambda n: len(agents) >= height and n != bench.agent):  # if few fit, it leads
@@ -106,7 +107,7 @@ class ConvergencePane(ListPane):
                 rows.append([*fitted(heading, width - spark_width), *sparks])
             else:
                 rows += [heading, [ink("  "), *sparks]] if everyone or index == bench.agent else [heading]
-        if height - len(rows) >= _CHART_HEIGHT and width >= 4 * GUTTER:
+        if height - len(rows) >= _CHART_HEIGHT and width >= _CHARTS_WIDTH:
             rows += self._charts(agents, width, height - len(rows))
         return rows
 
