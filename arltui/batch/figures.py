@@ -69,7 +69,8 @@ def _panels(
 
 
 def _line(place: int) -> dict[str, Any]:
-    return {"color": _COLOURS[place % len(_COLOURS)], "linestyle": ("-", "--", ":", "-.")[place // len(_COLOURS) % 4]}
+    """Dashes differ as well as colours, so that curves that coincide both show, and in grey print too."""
+    return {"color": _COLOURS[place % len(_COLOURS)], "linestyle": ("-", "--", ":", "-.")[place % 4]}
 
 
 def _phase_title(summary: Summary, group: str, phase: int) -> str:
@@ -79,7 +80,7 @@ def _phase_title(summary: Summary, group: str, phase: int) -> str:
 def _learning(summary: Summary, agents: list[str], phases: list[tuple[str, int]]) -> Figure:
     runs = max(len(condition.curves) for condition in summary.conditions.values())
     caption = f"Median and middle 80% of {runs} runs. " if runs > 1 else ""
-    caption += "Cost is drawn where it is finite; the dashed line is the best."
+    caption += "Cost is drawn where it is finite; the grey line is the best."
     figure, axes = _panels(summary, 2, len(phases), caption, sharex="col", sharey="row")
     for (aaf, cost), (group, phase) in zip(axes.T, phases, strict=True):
         for place, agent in enumerate(agents):
@@ -92,7 +93,7 @@ def _learning(summary: Summary, agents: list[str], phases: list[tuple[str, int]]
                 panel.plot(episode, middle, linewidth=1.2, label=_literal(agent), **_line(place))
                 panel.fill_between(episode, low, high, color=_line(place)["color"], alpha=0.15, linewidth=0)
             if condition.measures and np.isfinite(best := condition.measures[0].optimal_cost):
-                cost.axhline(best, color="0.5", linewidth=0.6, linestyle="--", zorder=0)
+                cost.axhline(best, color="0.5", linewidth=0.6, zorder=0)
         aaf.set_title(_phase_title(summary, group, phase))
         cost.set(xlabel="Episode", xscale="log", xlim=(1, max(10, cost.dataLim.x1)))
     if np.isfinite(top := max(panel.dataLim.y1 for panel in axes[0])) and top > 0:
@@ -173,7 +174,7 @@ def _settled(summary: Summary, agents: list[str]) -> Figure:
 
 def _tracked(summary: Summary, agents: list[str]) -> Figure:
     layout = summary.layout
-    caption = "Tracked cues' main weights: mean of the runs that did not diverge. Dotted lines divide the phases."
+    caption = "Tracked cues' main weights: mean of the runs that did not diverge. Grey lines divide the phases."
     figure, axes = _panels(summary, len(agents), len(layout.groups), caption, sharey="row")
     for row, agent in zip(axes, agents, strict=True):
         for panel, (group, phases) in zip(row, layout.groups.items(), strict=True):
@@ -188,7 +189,7 @@ def _tracked(summary: Summary, agents: list[str]) -> Figure:
                 )
                 panel.plot(episode, np.concatenate([[0], *parts]), label=_literal(label(weight)), **_line(place))
             for start in starts[1:-1]:
-                panel.axvline(start, color="0.5", linewidth=0.8, linestyle=":")
+                panel.axvline(start, color="0.5", linewidth=0.6)
             panel.set(xlabel="Episode", title=_literal(f"{agent}, {group}" if len(layout.groups) > 1 else agent))
         row[0].set_ylabel("Strength")
         row[-1].legend(loc="center left", bbox_to_anchor=(1, 0.5))
