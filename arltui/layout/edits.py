@@ -97,13 +97,14 @@ class Editor:
     def add_stimulus(self, cells: Iterable[Cell], name: str) -> None:
         shown = self.shown
         self._set_cells(
-            {cell: tuple(dict.fromkeys((*shown.written(cell), name))) for cell in open_cells(self.shown.map, cells)}
+            {cell: tuple(dict.fromkeys((*shown.written(cell), name))) for cell in open_cells(shown.map, cells)}
         )
 
     def clear(self, cells: Iterable[Cell]) -> None:
         """Back to the cell's own stimulus, or to food in a goal."""
-        shown, plain = self.shown, replace(self.shown, cells={})
-        cells = [cell for cell in open_cells(self.shown.map, cells) if shown.written(cell) != plain.written(cell)]
+        shown = self.shown
+        plain = replace(shown, cells={})
+        cells = [cell for cell in open_cells(shown.map, cells) if shown.written(cell) != plain.written(cell)]
         self._set_cells(
             {
                 (r, c): plain.written((r, c))
@@ -193,13 +194,13 @@ class Editor:
         """A copy of this phase, after it."""
         phases = list(self.layout.groups[self.group])
         phases.insert(self.index + 1, replace(self.phase, title=title))
-        self._base(groups={**self.layout.groups, self.group: tuple(phases)})
+        self._set_phases(phases)
 
     def remove_phase(self) -> None:
         phases = self.layout.groups[self.group]
         if len(phases) == 1:
             raise LayoutError("a group needs a phase; this is its only one")
-        self._base(groups={**self.layout.groups, self.group: phases[: self.index] + phases[self.index + 1 :]})
+        self._set_phases(phases[: self.index] + phases[self.index + 1 :])
 
     def add_group(self, name: str) -> None:
         """A copy of this group."""
@@ -220,8 +221,11 @@ class Editor:
     def _phase(self, **changes: Any) -> None:
         phases = list(self.layout.groups[self.group])
         phases[self.index] = replace(self.phase, **changes)
-        self._base(groups={**self.layout.groups, self.group: tuple(phases)})
+        self._set_phases(phases)
         self.in_phase = True
+
+    def _set_phases(self, phases: Iterable[Phase]) -> None:
+        self._base(groups={**self.layout.groups, self.group: tuple(phases)})
 
     def _every_phase(self, change: Any) -> None:
         self._base(groups={name: tuple(map(change, phases)) for name, phases in self.layout.groups.items()})

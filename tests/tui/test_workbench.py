@@ -43,10 +43,10 @@ async def test_the_views():
         assert "?" in ui.pane("grid"), "an arrow that is not optimal"
         await ui.press(".")
         assert not set(ARROWS) & set(ui.pane("grid"))
-        for view, sign in (("stimuli", "tone"), ("reward", "-1.00"), ("visits", "G 6"), ("optimal", "0.53")):
+        for view, sign in (("stimuli", "tone"), ("reward", "-1.00"), ("visits", "6"), ("optimal", "0.53")):
             await ui.press("m")
             assert f"· {view}" in ui.screen
-            assert all(word in ui.pane("grid").split() or word == "G" for word in sign.split())
+            assert sign in ui.pane("grid").split()
         await ui.press("b")
         assert ui.pane("grid").count("0.53") == 6
 

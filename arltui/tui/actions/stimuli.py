@@ -26,6 +26,16 @@ def _chosen(app: Arltui) -> str:
     raise LayoutError("there is no stimulus yet; a adds one")
 
 
+def _modality(typed: str) -> int | str | None:
+    if not typed.strip():
+        return None
+    return int(typed) if typed.strip().isdecimal() else text.name(typed)
+
+
+def _drive(typed: str) -> float | None:
+    return None if typed.strip().lower() in ("", "neutral", "none") else drive_weight(typed_number(typed))
+
+
 async def _define(app: Arltui, old: str | None) -> None:
     bench = app.bench
 
@@ -33,19 +43,8 @@ async def _define(app: Arltui, old: str | None) -> None:
         name = field("name", text.stimulus_name, name)
         if name != old and any(name in stimulus_names(bench.layout.phase(*each)) for each in bench.layout.phases()):
             raise ValueError(f"name: there is a stimulus named {text.quote(name)} already")
-        kind = (
-            int(modality)
-            if modality.strip().isdecimal()
-            else field("modality", text.name, modality)
-            if modality.strip()
-            else None
-        )
-        stimulus = Stimulus(kind, field("strength", STRENGTH.parse, strength))
-        weight = (
-            None
-            if drive.strip().lower() in ("", "neutral", "none")
-            else field("drive", drive_weight, typed_number(drive))
-        )
+        stimulus = Stimulus(field("modality", _modality, modality), field("strength", STRENGTH.parse, strength))
+        weight = field("drive", _drive, drive)
 
         def change(editor: Editor) -> None:
             if old and name != old:

@@ -11,7 +11,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from arltui.tui.palette import ACCENT, BRIGHT, LINE, MUTED, TEXT, Line, ink
+from arltui.tui.palette import ACCENT, AGENT_COLOURS, BRIGHT, LINE, MUTED, TEXT, Line, ink
 from arltui.tui.state.workbench import PANES, Workbench
 
 _cell_len = lru_cache(4096)(cell_len)  # the same lines are measured in every frame
@@ -121,6 +121,10 @@ class Pane(Canvas):
 
     def title(self) -> Line:
         raise NotImplementedError
+
+    def agent_label(self) -> Line:
+        """For the title of a pane that is about the selected agent."""
+        return [ink(" · ", LINE), ink(self.bench.variant.name, AGENT_COLOURS[self.bench.agent])]
 
     def note(self) -> Line:
         """For the bottom edge. It is asked for after `body`."""

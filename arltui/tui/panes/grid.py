@@ -74,7 +74,7 @@ class GridPane(Pane):
 
     def title(self) -> Line:
         bench = self.bench
-        name = [] if bench.beside else [ink(" · ", LINE), ink(bench.variant.name, AGENT_COLOURS[bench.agent])]
+        name = [] if bench.beside else self.agent_label()
         view = "policy hidden" if bench.view == "policy" and bench.policy_hidden else bench.view
         return [ink("Grid"), *name, ink(" · ", LINE), ink(view, MUTED)]
 

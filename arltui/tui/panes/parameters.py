@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from arltui.layout.settings import MODEL, PARAMETERS, RUN, WORLD, Setting, spell
-from arltui.tui.palette import AGENT_COLOURS, BRIGHT, GOOD, LINE, MUTED, TEXT, Line, ink
+from arltui.tui.palette import BRIGHT, GOOD, MUTED, TEXT, Line, ink
 from arltui.tui.panes.canvas import ListPane, column, cut
 
 _TEXTS = {
@@ -44,7 +44,7 @@ class ParametersPane(ListPane):
         return entries[min(self.row, len(entries) - 1)]
 
     def title(self) -> Line:
-        return [ink("Parameters"), ink(" · ", LINE), ink(self.bench.variant.name, AGENT_COLOURS[self.bench.agent])]
+        return [ink("Parameters"), *self.agent_label()]
 
     def meaning(self) -> str:
         entry = self.chosen

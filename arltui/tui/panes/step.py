@@ -3,7 +3,7 @@
 from arltui.engine.reports import Update
 from arltui.glyphs import ARROWS, number
 from arltui.layout.grid import MOVES
-from arltui.tui.palette import ACCENT, AGENT_COLOURS, BRIGHT, CUE, LINE, MUTED, TEXT, Line, ink
+from arltui.tui.palette import ACCENT, BRIGHT, CUE, MUTED, TEXT, Line, ink
 from arltui.tui.panes.canvas import ListPane, flowed, length
 from arltui.tui.panes.compound import worth_colour
 
@@ -16,7 +16,7 @@ class StepPane(ListPane):
     symbols = ("λ", "Σ")
 
     def title(self) -> Line:
-        return [ink("Last step"), ink(" · ", LINE), ink(self.bench.variant.name, AGENT_COLOURS[self.bench.agent])]
+        return [ink("Last step"), *self.agent_label()]
 
     def meaning(self) -> str:
         target, total = self.symbols
