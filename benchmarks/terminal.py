@@ -25,7 +25,7 @@ class Terminal:
     def __init__(self, command, **env):
         self.fd, theirs = pty.openpty()
         fcntl.ioctl(self.fd, termios.TIOCSWINSZ, struct.pack("HHHH", 40, 120, 0, 0))
-        env = {"PATH": os.environ["PATH"], "HOME": os.getcwd(), "TERM": "xterm-256color", "LANG": "C.UTF-8", **env}
+        env = {"PATH": os.environ["PATH"], "HOME": str(Path.cwd()), "TERM": "xterm-256color", "LANG": "C.UTF-8", **env}
         began = time.perf_counter()
         self.process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=env)
         os.close(theirs)

@@ -28,8 +28,8 @@ def bundled() -> dict[str, Path]:
 
 def locate(source: str) -> Path:
     """The file that a path or a bundled layout's name means. A file of that name comes first."""
-    path = Path(os.path.expanduser(source))  # Path.expanduser would raise for an unknown user
-    if os.path.isfile(path):  # Path.is_file would raise for an unreadable folder
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+    if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for an unreadable folder)
         return path
     return bundled().get(source.lower().removesuffix(".toml"), path)
 

@@ -24,6 +24,10 @@ def tables(folder):
     return {name: Path(folder, f"{name}.csv").read_bytes() for name in TABLES}
 
 
+def names(folder):
+    return sorted(path.name for path in Path(folder).iterdir())
+
+
 def wait_for(condition):
     deadline = time.monotonic() + 60
     while not condition():
@@ -108,9 +112,9 @@ def test_earlier_results_are_replaced_only_with_force(cli):
     Path("out/welcome/notes.txt").write_text("mine")
     before = tables("out/welcome")
     assert "--force" in cli("--headless", "blocking", "welcome", "--seed", 1, "--out", "out", status=2).stderr
-    assert (tables("out/welcome"), os.listdir("out")) == (before, ["welcome"])
+    assert (tables("out/welcome"), names("out")) == (before, ["welcome"])
     cli("--headless", "--seed", 1, "--out", "out", "--force", "--tables", "runs")
-    assert sorted(os.listdir("out/welcome")) == ["layout.toml", "notes.txt", "runs.csv", "summary.json"]
+    assert names("out/welcome") == ["layout.toml", "notes.txt", "runs.csv", "summary.json"]
 
 
 def test_users_text_stays_text(cli):
@@ -172,7 +176,7 @@ def test_a_stopped_batch_leaves_whole_files_or_none(number, jobs):
             (os.kill if number == signal.SIGKILL else os.killpg)(batch.pid, number)
         errors = batch.communicate(timeout=60)[1].decode()  # the pipe closes only when the workers have gone too
     if number == signal.SIGKILL:
-        assert [name for name in os.listdir("welcome") if not name.startswith(".partial-")] == []
+        assert [name for name in names("welcome") if not name.startswith(".partial-")] == []
         return
     assert (batch.returncode, "incomplete" in errors, "Traceback" in errors) == (128 + number, True, False)
     summary = json.loads(Path("welcome/summary.json").read_text())

@@ -48,7 +48,7 @@ async def _may_replace(app: Arltui, why: str) -> bool:
 def _path(typed: str) -> Path:
     if not typed.strip() or printable(typed) != typed:
         raise ValueError("Type a name, without control characters.")
-    return Path(os.path.expanduser(typed.strip())).absolute()
+    return Path(os.path.expanduser(typed.strip())).absolute()  # noqa: PTH111 (as in `locate`)
 
 
 @action("ctrl+n", "New grid")
@@ -79,7 +79,8 @@ async def open_layout(app: Arltui) -> None:
         found = matching(
             [*(f for f in files if f.name[-1] != "/"), *ours, *(f for f in files if f.name[-1] == "/")], typed
         )
-        return [Choice(typed), *found] if os.path.isfile(typed) and Choice(typed) not in found else found
+        is_file = os.path.isfile(typed)  # noqa: PTH113 (as in `locate`)
+        return [Choice(typed), *found] if is_file and Choice(typed) not in found else found
 
     if not await _may_discard(app):
         return
