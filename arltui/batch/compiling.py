@@ -6,37 +6,43 @@ import signal
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from arltui.engine.session import warm_up
+from arltui.batch.pools import FORKS
+from arltui.engine.jit import on_compiling, on_kernels_compiled
+from arltui.engine.session import COMPILING, warm_up
 from arltui.layout.schema import Layout
 
 
 def warm_up_together(layouts: Sequence[Layout], announce: Callable[[str], object], cores: int) -> None:
-    """As `warm_up`. Once it finds that it must compile, other processes take a share and leave it in the cache."""
+    """As `warm_up`. Most kernels serve every model, so other processes are forked once those are compiled.
+
+    Each takes a share of the remaining models, and leaves their loops in the cache.
+    """
     models = {a.model: replace(layout, agents={name: a}) for layout in layouts for name, a in layout.agents.items()}
-    own, *shares = (list(models.values())[first::cores] for first in range(min(cores, len(models))))
-    started = []
+    waiting, shared, processes = list(models.values()), list[Layout](), []
 
-    def compiling(message: str) -> None:
-        announce(message)
-        for share in shares:
-            started.append(multiprocessing.get_context("spawn").Process(target=_share, args=(share,), daemon=True))
-            started[-1].start()
+    def share_out() -> None:
+        if FORKS and cores > 1:
+            shared[:], waiting[:] = waiting, []
+        for first in range(min(cores, len(shared))):
+            process = multiprocessing.get_context("fork").Process(
+                target=_share, args=[shared[first::cores]], daemon=True
+            )
+            process.start()
+            processes.append(process)
 
-    gc.disable()  # collecting would take a twelfth of the time
+    gc.disable()  # collecting would take an eighth of the time, and find next to nothing
     try:
-        warm_up(own, compiling)
-        for process in started:
+        with on_compiling(lambda: announce(COMPILING)), on_kernels_compiled(share_out):
+            while waiting:
+                warm_up([waiting.pop(0)])
+        for process in processes:
             process.join()
-        warm_up([layout for share in shares for layout in share], _say_nothing if started else announce)
+        warm_up(shared)
     finally:
+        gc.freeze()
         gc.enable()
 
 
 def _share(layouts: Sequence[Layout]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # it ends with its parent
-    gc.disable()
     warm_up(layouts)
-
-
-def _say_nothing(message: str) -> None:
-    pass

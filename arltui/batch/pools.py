@@ -16,6 +16,7 @@ from arltui.batch.job import execute
 from arltui.batch.spool import read_piece
 
 Work = Callable[[Any, Callable[[], bool]], Any]  # does a job, unless it is told to stop; by default, a run
+FORKS = sys.platform == "linux"  # elsewhere a fork is unsafe, or not to be had
 _POLL = 0.1  # seconds
 _stop: Any = None  # in a worker process, the event that tells it to give up
 
@@ -85,9 +86,7 @@ def threads(workers: int, work: Work = execute) -> Iterator[Pool]:
 @contextmanager
 def processes(workers: int, work: Work = execute) -> Iterator[Pool]:
     """For the command line, where formatting the tables must be spread over the cores too."""
-    context = multiprocessing.get_context(
-        "fork" if sys.platform == "linux" else "spawn"
-    )  # a fork has the kernel loaded
+    context = multiprocessing.get_context("fork" if FORKS else "spawn")  # a fork has the kernel loaded
     stop = context.RawValue("b", 0)
     with ProcessPoolExecutor(workers, context, _start_worker, (stop,)) as executor:
         try:

@@ -10,12 +10,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T", bound=type)
 
 # Kernels allocate nothing, so they do without Numba's reference counting, which would take most of a step's time.
 # `_nrt` is not a public option, so pyproject.toml holds Numba to the versions that were tried.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _HERE = Path(__file__).parent
+_ENTRY = "entry_"  # begins the name under which an entry is compiled
 _unregistered: list[tuple[Callable[..., Any], dict[str, Any]]] = []
+_bundles: list[type] = []
 _registering = threading.Lock()
 
 
@@ -29,6 +32,12 @@ def cold_kernel(function: F) -> F:
     """A kernel that most steps do not reach. Left out of line, it costs the loop less to compile and to run."""
     _unregistered.append((function, {}))
     return function
+
+
+def bundle(kind: T) -> T:
+    """A named tuple of many arrays, which kernels pass on whole. It compiles sooner, but no kernel may make one."""
+    _bundles.append(kind)
+    return kind
 
 
 class Entry:
@@ -68,10 +77,14 @@ class Entry:
         from numba import config
         from numba.extending import register_jitable
 
+        from arltui.engine.compiler import KernelCompiler, pass_whole
+
         with _registering:
+            while _bundles:
+                pass_whole(_bundles.pop())
             while _unregistered:
                 function, options = _unregistered.pop()
-                register_jitable(**options, **_OPTIONS)(function)
+                register_jitable(pipeline_class=KernelCompiler, **options, **_OPTIONS)(function)
             if self._compiled is None:
                 # Numba's cache watches only the function's own file. With every source in its name, no change is
                 # missed. A rule typed at a prompt has no file, and is not cached.
@@ -79,17 +92,20 @@ class Entry:
                 cached = all(file.is_file() for file in files)
                 content = b"".join(file.read_bytes() for file in sorted(files) if cached)
                 digest = hashlib.sha256(content + repr((self._name, vars(config)["BOUNDSCHECK"])).encode()).hexdigest()
-                self._function.__qualname__ = f"{self._function.__name__}_{digest[:12]}"
+                self._function.__qualname__ = f"{_ENTRY}{self._function.__name__}_{digest[:12]}"
                 self._compiled = self._jit(cached)
         return self._compiled
 
     def _jit(self, cached: bool) -> Any:
         from numba import njit
 
+        from arltui.engine.compiler import EntryCompiler
+
+        options = {"nogil": True, "pipeline_class": EntryCompiler, **_OPTIONS}
         try:
-            return njit(cache=cached, nogil=True, **_OPTIONS)(self._function)
+            return njit(cache=cached, **options)(self._function)
         except RuntimeError:  # nowhere to write a cache: compile in each process
-            return njit(nogil=True, **_OPTIONS)(self._function)
+            return njit(**options)(self._function)
 
 
 @cache
@@ -97,21 +113,30 @@ def _sources() -> list[Path]:
     return list(_HERE.rglob("*.py"))
 
 
-@contextlib.contextmanager
-def on_compiling(announce: Callable[[], object]) -> Iterator[None]:
+def on_compiling(announce: Callable[[], object]) -> contextlib.AbstractContextManager[None]:
     """Call `announce` once, if anything in this block has to be compiled."""
+    return _at_pass("", announce)
+
+
+def on_kernels_compiled(act: Callable[[], object]) -> contextlib.AbstractContextManager[None]:
+    """Call `act` once, when an entry in this block has had its kernels compiled and is itself about to be."""
+    return _at_pass(f"native_lowering [{_ENTRY}", act)
+
+
+@contextlib.contextmanager
+def _at_pass(prefix: str, act: Callable[[], object]) -> Iterator[None]:
     from numba.core import event
 
-    class Listener(event.Listener):
+    class Listener(event.Listener):  # type: ignore[misc]
         heard = False
 
         def on_start(self, happening: Any) -> None:
-            if not self.heard:
+            if not self.heard and happening.data["name"].startswith(prefix):
                 self.heard = True
-                announce()
+                act()
 
         def on_end(self, happening: Any) -> None:
             pass
 
-    with event.install_listener("numba:compile", Listener()):
+    with event.install_listener("numba:run_pass", Listener()):
         yield

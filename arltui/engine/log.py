@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arltui.engine.jit import cold_kernel, kernel
+from arltui.engine.jit import bundle, cold_kernel, kernel
 from arltui.engine.measures import Standing
 from arltui.engine.memory.base import Weight
 from arltui.engine.records import Index, Indices, Reals, Small, Table, buffer, grown, indices, joined, one, table
@@ -99,6 +99,7 @@ class Filled:
     short_of: int  # the rows that one tracking needed, if it did not fit
 
 
+@bundle
 class Log(NamedTuple):
     filled: Filled
     episodes: Table[Episode]

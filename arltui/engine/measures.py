@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arltui.engine.choice import first_best, tied
-from arltui.engine.jit import cold_kernel, kernel
+from arltui.engine.jit import bundle, cold_kernel, kernel
 from arltui.engine.learner import Learner
 from arltui.engine.mind import Journal, Now
 from arltui.engine.optimum import Optimum
@@ -46,6 +46,7 @@ class Standing:
     counted: Index  # holders[:counted] are all the counted cells
 
 
+@bundle
 class Policy(NamedTuple):
     standing: Standing
     places: Table[Place]
