@@ -1,11 +1,17 @@
 import ctypes
+import gc
+import importlib
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import pytest
 from hypothesis import HealthCheck, settings
+
+from tests import launcher
 
 ROOT = Path(__file__).parents[1]
 
@@ -14,17 +20,22 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Kernels called in this process check their bounds. The command line's processes run the build that users get.
+numba.config.BOUNDSCHECK = 1
+
 
 def pytest_sessionstart(session):
-    """Compile once, before the workers start."""
-    import arltui
-    from arltui.batch.compiling import warm_up_together
-    from arltui.batch.pools import cores
-    from arltui.layout.models import MODELS
-
+    """Compile both builds once, before the workers start."""
+    for number in (signal.SIGINT, signal.SIGHUP):  # if they are ignored, as in a background job, children would be too
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
     if not hasattr(session.config, "workerinput"):
-        agents = "".join(f'[agents.{model}]\nmodel = "{model}"\n' for model in sorted(MODELS))
-        warm_up_together([arltui.loads(f'map = "SG"\n{agents}')], lambda _: None, cores())
+        with subprocess.Popen([sys.executable, "-m", "tests.every_loop"], cwd=ROOT):
+            importlib.import_module("tests.every_loop")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would go through all of Numba, SciPy and Textual
 
 
 @pytest.fixture(autouse=True)
@@ -33,6 +44,7 @@ def _own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / ".state"))
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.delenv("COLUMNS", raising=False)
 
 
 @pytest.fixture
@@ -50,10 +62,9 @@ def unprivileged():
 def cli():
     """Run the command line in a subprocess, and check its status and that it shows no traceback."""
 
-    def run(*arguments, status=0, env=None, **options):
-        command = [sys.executable, "-m", "arltui", *map(str, arguments)]
-        options = {"stdin": subprocess.DEVNULL, "capture_output": True, "encoding": "utf-8", "timeout": 120} | options
-        done = subprocess.run(command, env=os.environ | (env or {}), **options)
+    def run(*arguments, status=0, **options):
+        words = list(map(str, arguments))
+        done = launcher.afresh(words, **options) if options else launcher.forked(words)
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == status, done.stderr
         return done

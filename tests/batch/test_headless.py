@@ -222,12 +222,12 @@ def test_an_input_is_never_replaced(cli):
 
 def test_a_verdict_agrees_with_its_numbers_and_a_sweep_fits_80_columns(cli):
     flags = "--agent q --set slip=1 --runs 2"
-    report = cli("--headless", "convergence-3x3", *flags.split(), env={"COLUMNS": "80"}).stdout
+    report = cli("--headless", "convergence-3x3", *flags.split()).stdout
     assert "q  no route to a goal, but none would pay more\n" in report
     assert "as longer ways pay the same (cost inf, best 13)" in report
     assert ("since episode" in report, "settled above the best cost" in report) == (False, True)
     flags = "--agent lookahead-em --sweep alpha=0.25 --sweep discount=0.95 --runs 2"
-    report = cli("--headless", "generalization-2", *flags.split(), env={"COLUMNS": "80"}).stdout
+    report = cli("--headless", "generalization-2", *flags.split()).stdout
     assert max(map(len, report.splitlines())) <= 80
     assert "\nlookahead-em[alpha=0.25,discount=0.95]\n" in report  # above its rows
 
@@ -258,7 +258,7 @@ def test_steps_and_the_columns_of_trials(cli):
 
 def test_blocking_shows_at_a_glance(cli):
     designs = ["--design", "10 A+ | 10 AB+ | #B", "--design", "10 C+ | 10 AB+ | #B"]
-    report = cli("--headless", *designs, "--plot", "--out", "r", env={"COLUMNS": "80"}).stdout
+    report = cli("--headless", *designs, "--plot", "--out", "r").stdout
     lines = [" ".join(line.split()) for line in report.splitlines()]
     assert lines[9:11] == ["rw 3 main #B 1 0.053 │█", "rw 3 group 2 #B 1 0.497 │████████"]
     assert "B → food 0.000 0.053 0.053 0.000 0.497 0.497" in lines

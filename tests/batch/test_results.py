@@ -1,3 +1,4 @@
+import json
 import math
 
 import numpy as np
@@ -77,9 +78,9 @@ def test_a_diverged_run_takes_no_more_steps_and_the_others_go_on():
         ("generalization-3", "lookahead-em", "shared", 329, 217),
     ],
 )
-def test_agreement_with_a_separate_implementation(name, agent, group, mean, deviation):
+def test_agreement_with_a_separate_implementation(cli, name, agent, group, mean, deviation):
     """Its figures are of 100 runs. The bound is three standard errors of the difference."""
-    summary = arltui.run(name, agents=[agent], groups=[group], runs=100, tables=[]).summary
+    summary = json.loads(cli("--headless", name, "--agent", agent, "--group", group, "--runs", 100, "--json").stdout)
     settled = summary["statistics"][1]["settled"]
     assert abs(settled["mean"] - mean) <= 3 * math.hypot(deviation, settled["sd"]) / 10
 

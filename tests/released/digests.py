@@ -43,16 +43,22 @@ def tables(layouts, *flags):
         command = [sys.executable, "-m", "arltui", "--headless", *map(str, layouts), *flags, "--out", out]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         return {
-            f"{folder.name}/{table}": digest(_released(folder / f"{table}.csv", width, BUNDLED.get(folder.name)))
+            f"{folder.name}/{table}": _released(folder / f"{table}.csv", width, BUNDLED.get(folder.name))
             for folder in sorted(Path(out).iterdir())
             for table, width in WIDTHS.items()
         }
 
 
 def _released(path, width, agents):
-    """A bundled layout may gain agents, after its own."""
+    """The `digest` of a table's list of rows, which may be millions. A bundled layout may gain agents."""
+    found, before = hashlib.sha256(), "["
     with path.open(encoding="utf-8", newline="") as file:
-        return [row[:width] for row in csv.reader(file) if not agents or row[0] in ("agent", *agents)]
+        for row in csv.reader(file):
+            if not agents or row[0] in ("agent", *agents):
+                found.update(f"{before}{row[:width]}".encode())
+                before = ", "
+    found.update(b"]")
+    return found.hexdigest()[:16]
 
 
 def own_tables():
