@@ -20,8 +20,10 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-# Kernels called in this process check their bounds. The command line's processes run the build that users get.
-numba.config.BOUNDSCHECK = 1
+# Kernels called in this process check their bounds, which compiles a third sooner at optimization level 1.
+# The command line's processes run the build that users get.
+numba.config.BOUNDSCHECK, numba.config.OPT = 1, type(numba.config.OPT)(1)
+gc.set_threshold(50_000)  # Numba and Textual make many objects and little garbage
 
 
 def pytest_sessionstart(session):
@@ -43,6 +45,7 @@ def _own_folders(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / ".state"))
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin as each process starts
     monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.delenv("COLUMNS", raising=False)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict, deque
+from functools import cache
 
 OFFSETS = {
     "E": (0, 1),
@@ -82,7 +83,10 @@ class Maze:
             }
 
         for _ in range(400):
-            values.update({cell: max(returns(cell).values()) for cell in self.counted})
+            swept = {cell: max(returns(cell).values()) for cell in self.counted}
+            if swept.items() <= values.items():
+                break
+            values.update(swept)
         return values, {
             c: {m for m, q in returns(c).items() if values[c] - q <= 1e-9 * abs(values[c])} for c in self.counted
         }
@@ -99,6 +103,7 @@ class Oracle:
     def change(self, layout, agent):
         self.layout, self.p, self.before = layout, defaultdict(bool, agent), None
         self.moves = list(OFFSETS)[:: 8 // layout.moves]
+        self.sim, self.closest = cache(self._sim), cache(self._closest)
         self.level = {drive: layout.drive(drive)["level"] for drive in layout.drives} | self.level
 
     @property
@@ -108,12 +113,12 @@ class Oracle:
     def strength(self, name):
         return self.layout.stimuli[name].strength if name in self.layout.stimuli else 1.0
 
-    def sim(self, a, b):
+    def _sim(self, a, b):
         one, other = (getattr(self.layout.stimuli.get(name), "modality", None) or (name,) for name in (a, b))
         distance = (self.strength(a) - self.strength(b)) / self.p["sigma"]
         return math.exp(-distance * distance / 2) if one == other else 0
 
-    def closest(self, o):
+    def _closest(self, o):
         return max(self.layout.drives, key=lambda drive: self.sim(o, drive), default="none")
 
     def value(self, o):

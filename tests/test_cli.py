@@ -116,7 +116,7 @@ def test_past_a_limit_the_refusal_is_immediate(cli, text, flags, message):
         resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
 
     Path("big").write_text(text())
-    done = cli("--headless", "big", *flags.split(), status=2, preexec_fn=capped, env={"OPENBLAS_NUM_THREADS": "1"})
+    done = cli("--headless", "big", *flags.split(), status=2, preexec_fn=capped)
     assert message in done.stderr
 
 

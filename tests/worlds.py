@@ -1,5 +1,7 @@
 """Layouts for tests: small fixed ones, and strategies for random ones."""
 
+from functools import cache
+
 from hypothesis import strategies as st
 
 from arltui.engine.task import task_of
@@ -60,28 +62,21 @@ def agents(draw, models=tuple(MODELS)):
     return {"model": model} | {key: draw(st.sampled_from(VALUES.get(key, [False, True]))) for key in keys}
 
 
-@st.composite
-def _layouts(draw, agent, **sections):
-    height, width = draw(st.integers(1, 4)), draw(st.integers(2, 4))
-    symbols = draw(st.lists(st.sampled_from("..........#TTGS"), min_size=height * width, max_size=height * width))
-    start, goal = draw(st.permutations(range(height * width)))[:2]
-    symbols[start], symbols[goal] = "S", "G"
-    compound = st.lists(st.sampled_from(["@", "@", *NAMES]), min_size=1, max_size=3)
-    chancy = st.fixed_dictionaries({"stimulus": st.sampled_from(NAMES), "chance": st.sampled_from([0.3, 0.7])})
-    ending = st.lists(chancy, max_size=2, unique_by=lambda each: each["stimulus"])
-    keys = [f"{n // width},{n % width}" for n, symbol in enumerate(symbols) if symbol != "#"]
-    cells = st.dictionaries(st.sampled_from([*keys, "."]), compound, min_size=1)
-    stimulus = st.fixed_dictionaries(
-        {"modality": st.sampled_from(["taste", 2]), "strength": st.sampled_from([1, 1.25, 3])},
-        optional={"alpha": st.just(0.15)},
-    )
-    need = st.fixed_dictionaries(
-        {"level": st.just(0.6)}, optional={"satiation": st.just(0.4), "recovery": st.just(0.05)}
-    )
-    drives = draw(st.dictionaries(st.sampled_from(NAMES), st.sampled_from([-1, -0.25, 0, 0.01]) | need, max_size=2))
-    trial = st.fixed_dictionaries(
-        {"cells": cells, "count": st.integers(1, 2), "probe": st.sampled_from([False] * 3 + [True])}
-    )
+SYMBOL, NAME = st.sampled_from("..........#TTGS"), st.sampled_from(NAMES)
+COMPOUND = st.lists(st.sampled_from(["@", "@", *NAMES]), min_size=1, max_size=3)
+CHANCY = st.fixed_dictionaries({"stimulus": NAME, "chance": st.sampled_from([0.3, 0.7])})
+ENDING = st.lists(CHANCY, max_size=2, unique_by=lambda each: each["stimulus"])
+ENDINGS = st.fixed_dictionaries({}, optional={"G": ENDING, "T": ENDING})
+STIMULUS = st.fixed_dictionaries(
+    {"modality": st.sampled_from(["taste", 2]), "strength": st.sampled_from([1, 1.25, 3])},
+    optional={"alpha": st.just(0.15)},
+)
+NEED = st.fixed_dictionaries({"level": st.just(0.6)}, optional={"satiation": st.just(0.4), "recovery": st.just(0.05)})
+DRIVES = st.dictionaries(NAME, st.sampled_from([-1, -0.25, 0, 0.01]) | NEED, max_size=2)
+
+
+@cache
+def _physics(width):
     kinds = {
         "slip": st.just(0.25),
         "slip_to": st.just("sideways"),
@@ -91,15 +86,30 @@ def _layouts(draw, agent, **sections):
         "wind": st.lists(st.sampled_from([0, 0, 1, -2]), min_size=width, max_size=width),
         "run": st.just({"max_steps": 7}),
     }
-    given = draw(st.fixed_dictionaries({}, optional=kinds)) | sections
+    return st.fixed_dictionaries({}, optional=kinds)
+
+
+@st.composite
+def _layouts(draw, agent, **sections):
+    height, width = draw(st.integers(1, 4)), draw(st.integers(2, 4))
+    symbols = draw(st.lists(SYMBOL, min_size=height * width, max_size=height * width))
+    start, goal = draw(st.permutations(range(height * width)))[:2]
+    symbols[start], symbols[goal] = "S", "G"
+    keys = [f"{n // width},{n % width}" for n, symbol in enumerate(symbols) if symbol != "#"]
+    cells = st.dictionaries(st.sampled_from([*keys, "."]), COMPOUND, min_size=1)
+    drives = draw(DRIVES)
+    given = draw(_physics(width)) | sections
     if draw(st.integers(0, 3)) == 3 and "run" not in sections:
+        trial = st.fixed_dictionaries(
+            {"cells": cells, "count": st.integers(1, 2), "probe": st.sampled_from([False] * 3 + [True])}
+        )
         given["trials"] = {"one": draw(trial), "two": draw(trial)}
     return make(
         " ".join("".join(symbols[row * width : (row + 1) * width]) for row in range(height)),
         draw(agent),
         moves=draw(st.sampled_from([4, 8])),
-        stimuli=draw(st.dictionaries(st.sampled_from(NAMES), stimulus)),
-        cells=draw(cells) | draw(st.fixed_dictionaries({}, optional={"G": ending, "T": ending})),
+        stimuli=draw(st.dictionaries(NAME, STIMULUS)),
+        cells=draw(cells) | draw(ENDINGS),
         drives={"food": 1} | drives,
         **given,
     )

@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
+from matplotlib.image import imread
 
 from arltui.layout.settings import TABLES
 from tests.layout.test_reader import SAMPLE
@@ -102,23 +103,17 @@ def test_earlier_results_are_replaced_only_with_force(cli):
     assert names("out/welcome") == ["layout.toml", "notes.txt", "runs.csv", "summary.json"]
 
 
-def test_users_text_stays_text(cli):
+def test_users_text_stays_text_in_tables_and_figures(cli):
+    """tests/report/test_figures.py checks what is in the figures."""
     text = 'title = "[/]"\nmap = "SG"\n[cells]\nS = ["=1", "食べ物", "a,\\"b", "$x_$"]\n[run]\ntrack = ["$x_$"]\n'
     Path("odd.toml").write_text(text + '[agents."@[red]"]\nmodel = "lookahead"', encoding="utf-8")
     assert "@[red]  route 1 step" in cli("--headless", "odd.toml", "--out", ".", "--plot").stdout
     associations = rows("odd/associations.csv")
     assert {row["cue"] for row in associations} == {"'=1", "食べ物", 'a,"b', "$x_$"}
     assert associations[0]["agent"] == "'@[red]"
-
-
-def test_figures_are_written(cli):
-    """tests/report/test_figures.py checks what is in them."""
-    from matplotlib.image import imread
-
-    cli("--headless", "extinction", "--out", ".", "--plot")
     for name in ("learning", "policy", "settled", "tracked"):
-        assert imread(f"extinction/{name}.png").shape[1] == 1300
-        assert Path(f"extinction/{name}.pdf").read_bytes().startswith(b"%PDF")
+        assert imread(f"odd/{name}.png").shape[1] == 1300
+        assert Path(f"odd/{name}.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_a_failure_to_draw_costs_no_tables(cli):

@@ -6,7 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+import pytest
+
 import arltui
+from arltui.engine.choice import first_best
+from arltui.engine.jit import Entry
 
 ENTRY = """
 import numpy as np
@@ -24,7 +29,7 @@ print(out[0], "compiled" if compiled else "cached")
 
 
 def copy_package():
-    shutil.copytree(Path(arltui.__file__).parent, "arltui", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(Path(arltui.__file__).parent, "arltui", ignore=shutil.ignore_patterns("*.nb[ic]"))
     Path("arltui/probe.py").write_text(ENTRY)
 
 
@@ -53,9 +58,20 @@ def test_two_first_launches_then_damage_then_a_change_to_a_called_kernel():
 
 def test_a_read_only_install_and_home(tmp_path, unprivileged):
     copy_package()
+    shutil.rmtree("arltui/__pycache__", ignore_errors=True)
     Path("arltui").chmod(0o555)
     assert probe(env={"HOME": str(tmp_path / "arltui")}, preexec_fn=unprivileged) == "2.0 compiled"
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+def test_kernels_called_by_these_tests_check_their_bounds():
+    def probe(scores):
+        return first_best(scores, 0.0)
+
+    entry = Entry(probe, "probe")
+    assert entry(np.arange(8.0) - 3) == 3
+    with pytest.raises(IndexError):
+        entry(np.zeros(7))
 
 
 def test_the_kernels_give_the_same_tables_as_plain_python(cli):
