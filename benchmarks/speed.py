@@ -186,10 +186,12 @@ def against_release():
         timer.communicate()
     launches = [
         [process(*ONE, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir="."), PYTHONPATH=str(tree))[0] for tree in trees]
-        for _ in range(3)
+        for _ in range(7)
     ]
-    then, now = map(min, zip(*launches, strict=True))
-    goal(f"first launch, three models, {now:.1f} s, against {RELEASE}", now / then, 1, at_most=True)
+    ratios = sorted(now / then for then, now in launches)
+    seconds = statistics.median(now for _, now in launches)
+    goal(f"first launch, three models, {seconds:.1f} s, against {RELEASE}", statistics.median(ratios), 1, at_most=True)
+    print(f"its rounds ran from {ratios[0]:.2f}× to {ratios[-1]:.2f}×")
 
 
 def batches():

@@ -12,7 +12,11 @@ from arltui.cli import main
 SECONDS = 120
 SERVER = multiprocessing.get_context("forkserver")
 SERVER.set_forkserver_preload(
-    ["scipy.stats", "arltui.fitting.command", "arltui.report.figures", "arltui.report.text", "tests.every_loop"]
+    [
+        *("scipy.stats", "matplotlib.backends.backend_agg", "matplotlib.backends.backend_pdf", "fontTools.subset"),
+        *("arltui.batch.headless", "arltui.fitting.command", "arltui.report.figures", "arltui.report.text"),
+        *(__name__, "tests.every_loop"),
+    ]
 )
 
 
