@@ -29,7 +29,7 @@ print(out[0], "compiled" if compiled else "cached")
 
 
 def copy_package():
-    shutil.copytree(Path(arltui.__file__).parent, "arltui", ignore=shutil.ignore_patterns("*.nb[ic]"))
+    shutil.copytree(Path(arltui.__file__).parent, "arltui", ignore=shutil.ignore_patterns("__pycache__"))
     Path("arltui/probe.py").write_text(ENTRY)
 
 
@@ -58,7 +58,6 @@ def test_two_first_launches_then_damage_then_a_change_to_a_called_kernel():
 
 def test_a_read_only_install_and_home(tmp_path, unprivileged):
     copy_package()
-    shutil.rmtree("arltui/__pycache__", ignore_errors=True)
     Path("arltui").chmod(0o555)
     assert probe(env={"HOME": str(tmp_path / "arltui")}, preexec_fn=unprivileged) == "2.0 compiled"
     assert not list(tmp_path.rglob("*.nbi"))
